@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.22)
+project(kukri VERSION 0.1.0 LANGUAGES CXX)
+
+option(KUKRI_BUILD_CLI "Build the kukri command" ${PROJECT_IS_TOP_LEVEL})
+option(KUKRI_BUILD_EXAMPLES "Build the examples" OFF)
+option(KUKRI_BUILD_TESTS "Build the tests" OFF)
+option(KUKRI_BUILD_PYTHON "Build the Python extension (pip sets this)" OFF)
+option(KUKRI_WERROR "Treat warnings as errors" OFF)
+set(KUKRI_PEERS "" CACHE PATH "A prefix with OpenBLAS, oneDNN and MKL; turns the peer benchmark on")
+
+include(cmake/Conventions.cmake)
+
+# In dependency order: each directory uses only those before it.
+add_subdirectory(simd)
+add_subdirectory(sim)
+add_subdirectory(include)
+add_subdirectory(ops)
+if(KUKRI_BUILD_CLI)
+  add_subdirectory(cli)
+endif()
+if(KUKRI_PEERS)
+  add_subdirectory(bench)
+endif()
+if(KUKRI_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

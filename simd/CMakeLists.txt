@@ -1,0 +1,37 @@
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+# Only these files get instruction-set flags; dispatch.cpp decides at run time which of them may run.
+add_library(kukri_simd_isas OBJECT)
+function(kukri_isa name)
+  target_sources(kukri_simd_isas PRIVATE src/isa/${name}.cpp)
+  set_source_files_properties(src/isa/${name}.cpp PROPERTIES COMPILE_OPTIONS "${ARGN}")
+endfunction()
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(avx2 -mavx2 -mfma -mf16c)
+  set(avx512 ${avx2} -mbmi2 -mavx512f -mavx512bw -mavx512dq -mavx512vl)
+  kukri_isa(avx2 ${avx2})
+  kukri_isa(avx2_vnni ${avx2} -mavxvnni)
+  kukri_isa(avx512 ${avx512})
+  kukri_isa(avx512_vnni ${avx512} -mavx512vnni)
+  kukri_isa(avx512_bf16 ${avx512} -mavx512bf16)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  kukri_isa(neon)
+  kukri_isa(neon_dot -march=armv8.2-a+dotprod)
+endif()
+target_include_directories(kukri_simd_isas PRIVATE include src)
+# Scheduling before register allocation hoists every load of a step, and the register tile spills.
+target_compile_options(kukri_simd_isas PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-schedule-insns>)
+
+kukri_library(simd
+  src/dispatch.cpp
+  src/gemm/packed_matrix.cpp
+  src/gemm/panels.cpp
+  src/gemm/plan.cpp
+  src/gemm/run.cpp
+  src/isa/portable.cpp
+  src/memory.cpp
+  src/numeric.cpp
+  src/threads.cpp
+  $<TARGET_OBJECTS:kukri_simd_isas>)
+target_link_libraries(kukri_simd PRIVATE OpenMP::OpenMP_CXX)

@@ -1,0 +1,139 @@
+// Matrix multiplication on the CPU: C = A * B + bias.
+//
+// A result's bits depend on the problem and the machine, never on timing or the number of threads.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "kukri/simd/numeric.hpp"
+
+namespace kukri::simd {
+
+struct KernelSet;
+
+/// An input matrix. Strides count elements, and one of the two must be 1.
+struct MatrixRef {
+    const void* data = nullptr;
+    int64_t rowStride = 0;
+    int64_t colStride = 1;
+};
+
+/// A K x N right operand, stored once in the order that the kernels read it. Copies share the storage.
+/// The order belongs to the instruction set that was active at packing, so this is not a file format.
+class PackedMatrix {
+public:
+    PackedMatrix(DType type, const MatrixRef& source, int64_t rows, int64_t cols);
+
+    DType Type() const { return type_; }
+    int64_t Rows() const { return rows_; }
+    int64_t Cols() const { return cols_; }
+    int64_t Bytes() const { return bytes_; }
+
+private:
+    friend class GemmPlan;
+
+    DType type_;
+    int64_t rows_;
+    int64_t cols_;
+    const KernelSet* kernels_;
+    int64_t stepBytes_ = 0;
+    int64_t panelBytes_ = 0;
+    int64_t bytes_ = 0;
+    std::shared_ptr<char> panels_;
+    int32_t* offsets_ = nullptr;
+};
+
+struct GemmProblem {
+    int64_t m = 0, n = 0, k = 0;
+    DType input = DType::Float32;  ///< of A and B: any but Int32
+    DType output = DType::Float32; ///< a floating-point input's own type, or the accumulator's
+    MatrixRef a, b;
+    const PackedMatrix* packedB = nullptr; ///< stands in for `b`
+    void* c = nullptr;                     ///< row-major
+    int64_t ldc = 0;
+    const void* bias = nullptr; ///< n values, or null
+    DType biasType = DType::Float32;
+};
+
+/// Overrides for a plan's choices; 0 leaves a choice to the plan.
+struct GemmTuning {
+    int threads = 0;
+    int64_t tileRows = 0, tileCols = 0; ///< the piece of C that a thread takes at a time
+    int64_t depth = 0;                  ///< how much of K is packed at a time
+};
+
+struct GemmTile {
+    int64_t row, col, rows, cols;
+};
+
+/// How one problem will be computed. C is cut into tiles that share nothing, so threads never wait for each other.
+class GemmPlan {
+public:
+    enum class Path : uint8_t {
+        Panels, ///< one operand is packed into panels, the other is read in place
+        Dots,   ///< a few vectors against the rows of a matrix, nothing packed
+    };
+
+    /// The problem must be valid: `DeviceGemm::CanImplement` is where arguments are checked.
+    explicit GemmPlan(const GemmProblem& problem, const GemmTuning& tuning = {});
+
+    int64_t TileRows() const { return swapped_ ? tileCols_ : tileRows_; }
+    int64_t TileCols() const { return swapped_ ? tileRows_ : tileCols_; }
+    /// How many threads should share the tiles.
+    int Workers() const { return slices_ > 1 ? 1 : threads_; }
+    /// How many threads will be busy. A deep problem has one tile, which spreads slices of K over them.
+    int Threads() const { return threads_; }
+    /// The working memory of all threads together.
+    int64_t ScratchBytes() const;
+
+    /// Computes one tile of the TileRows() x TileCols() grid.
+    void Multiply(const GemmTile& tile) const;
+
+    /// An operand as the kernels see it: lines of K values. The lines of A are its rows, those of B its columns.
+    struct Operand {
+        const char* data;
+        int64_t lineStride, depthStride; // bytes
+
+        Operand At(int64_t line, int64_t depth) const
+        {
+            return {data + line * lineStride + depth * depthStride, lineStride, depthStride};
+        }
+    };
+
+private:
+    struct Job;
+    struct Scratch;
+    class PanelLoop;
+
+    void ChooseRoles();
+    void ChooseSlices();
+    void ChooseTiles(const GemmTuning& tuning);
+    void ChooseBlocks(const GemmTuning& tuning);
+    Scratch LayOutScratch() const;
+
+    void Run(const Job& job) const;
+    void RunPanels(const Job& job) const;
+    void RunDots(const Job& job) const;
+    void RunSlices(const Job& job) const;
+    void Deliver(const Job& job, const char* sums, int64_t pitch, const GemmTile& part) const;
+
+    // Kernels compute x * y^T, with the lines of y across the lanes of a vector. x is A and y is B, unless
+    // they are swapped; the product is then C^T. Rows and columns below are those of that product.
+    GemmProblem problem_;
+    const KernelSet* kernels_;
+    Operand x_{}, y_{};
+    int64_t rows_, cols_;
+    Path path_ = Path::Panels;
+    bool swapped_ = false;
+    bool packY_ = true;
+    int threads_ = 1;
+    int64_t slices_ = 1;
+    int64_t tileRows_ = 1, tileCols_ = 1;
+    int64_t blockRows_ = 1, blockCols_ = 1, blockDepth_ = 1;
+};
+
+/// Plans and computes the whole product.
+void Gemm(const GemmProblem& problem, const GemmTuning& tuning = {});
+
+} // namespace kukri::simd

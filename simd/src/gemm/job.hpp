@@ -1,0 +1,29 @@
+// The parts of a plan that its source files share.
+#pragma once
+
+#include "kernel_set.hpp"
+#include "memory.hpp"
+
+namespace kukri::simd {
+
+/// One thread's product of `rows` lines of x with `cols` lines of y.
+struct GemmPlan::Job {
+    Operand x, y;
+    int64_t rows, cols, depth;
+    int64_t firstCol; // locates y among pre-packed panels
+    Output out;       // at the job's first element; holds the transpose when the plan is swapped
+    const char* bias; // at that element's column of C, or null
+};
+
+/// Where things lie in a thread's working memory, in bytes from its start; packed y comes first.
+struct GemmPlan::Scratch {
+    int64_t staging, stagingPitch;
+    int64_t start;
+    int64_t sums, sumsPitch;
+    int64_t total;
+};
+
+/// Rows that the dot-product path finishes at a time.
+constexpr int64_t kDotRows = 4096;
+
+} // namespace kukri::simd

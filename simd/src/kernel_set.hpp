@@ -1,0 +1,79 @@
+// The boundary between portable code and code that is compiled for one instruction set.
+//
+// Kernels work on 32-bit words. A word holds as many consecutive K values as one lane of the multiply-add
+// instruction takes: one float, two bfloat16 or four int8. So one set of loops serves every type.
+#pragma once
+
+#include <cstdint>
+
+#include "kukri/simd/gemm.hpp"
+
+namespace kukri::simd {
+
+using Operand = GemmPlan::Operand;
+
+constexpr int64_t kWordBytes = 4;
+constexpr int64_t kCacheLine = 64;
+/// Rows handed to the kernels at a time: a multiple of every register tile's height and of every vector's lanes.
+constexpr int64_t kBandRows = 48;
+/// The most vectors that the dot-product kernel takes at once.
+constexpr int64_t kMaxDotCols = 4;
+
+/// Lines of y, packed side by side: one step holds a word of each line of a panel.
+struct Panels {
+    char* data;
+    int64_t panelBytes, stepBytes;
+};
+
+struct Output {
+    char* data;
+    int64_t pitch; // bytes
+    DType type;
+};
+
+/// out = start + x * panels + partial, for at most kBandRows rows.
+struct Band {
+    Operand x;
+    const char* nextX; // what the caller will pass next, to be prefetched
+    Panels y;
+    int64_t rows, cols, depth;
+    const char* start;   // an accumulator for each column, padded to a whole vector; or null
+    const char* partial; // sums of earlier K blocks, or null
+    int64_t partialPitch;
+    Output out;
+    char* staging; // kBandRows lines of stagingPitch bytes
+    int64_t stagingPitch;
+};
+
+struct KernelSet {
+    int64_t lanes;
+    int64_t panelCols;
+    int64_t valuesPerWord;
+    bool widens;       // packed values are larger than the source's
+    bool needsOffsets; // x is multiplied as x + 128, so `pack` must say what to take off again
+
+    /// With `needsOffsets`, adds each line's correction to `offsets`.
+    void (*pack)(const Panels& dst, const Operand& y, int64_t cols, int64_t depth, int32_t* offsets);
+    void (*multiply)(const Band& band);
+    /// sums[col][row] = x[row] . y[col]; both operands are contiguous along K.
+    void (*dots)(char* sums, int64_t pitch, const Operand& x, int64_t rows, const Operand& y, int64_t cols,
+                 int64_t depth);
+    /// out = sums (or their transpose) + bias; rows, cols and bias are those of `out`.
+    void (*store)(const Output& out, const char* sums, int64_t pitch, bool transpose, int64_t rows, int64_t cols,
+                  const char* bias);
+    /// Runs the multiply-add instruction on registers, and returns the number of operations done.
+    int64_t (*spin)(int64_t rounds);
+};
+
+/// The kernels of one instruction set, by input type.
+struct IsaKernels {
+    KernelSet float32, float16, bfloat16, int8;
+};
+
+const KernelSet& ActiveKernels(DType input);
+
+// One for each file of isa/. Those with a single set extend the instruction set before them.
+extern const IsaKernels kPortable, kAvx2, kAvx512, kNeon;
+extern const KernelSet kAvx2VnniInt8, kAvx512VnniInt8, kAvx512Bf16, kNeonDotInt8;
+
+} // namespace kukri::simd

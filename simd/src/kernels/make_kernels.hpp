@@ -1,0 +1,58 @@
+// Instantiates every kernel for one format. This is the header that a file of isa/ includes.
+#pragma once
+
+#include "kernels/band.hpp"
+#include "kernels/dots.hpp"
+#include "kernels/formats.hpp"
+
+namespace kukri::simd {
+
+template <class Format>
+int64_t Spin(int64_t rounds)
+{
+    using Isa = typename Format::Isa;
+    using Arithmetic = typename Format::Arithmetic;
+    constexpr int kChains = Isa::kRegisters * 3 / 4;
+    typename Arithmetic::Sum sums[kChains] = {};
+    typename Isa::Words operand{};
+    for (int64_t round = 0; round < rounds; ++round) {
+        KUKRI_UNROLL
+        for (int half = 0; half < 2; ++half) {
+            KUKRI_UNROLL
+            for (int i = half; i < kChains; i += 2) {
+                Isa::Hide(operand);
+                sums[i] = Arithmetic::Step(sums[i], operand, operand);
+                Isa::Hide(sums[i]);
+            }
+        }
+    }
+    return rounds * kChains * Isa::kLanes * Format::kValuesPerWord * 2;
+}
+
+template <class Format>
+constexpr KernelSet MakeKernelSet()
+{
+    using Isa = typename Format::Isa;
+    return {Isa::kLanes,
+            Isa::kLanes * Isa::kPanelVectors,
+            Format::kValuesPerWord,
+            Format::kWidens,
+            Format::Arithmetic::kFlipX != 0,
+            &Packer<Format>::Pack,
+            &MultiplyBand<Format>,
+            &Dots<Format>::Run,
+            &Storer<typename Format::Arithmetic>::Store,
+            &Spin<Format>};
+}
+
+/// The three floating-point types go through the float multiply-add.
+template <class Isa, class Int8Format>
+constexpr IsaKernels MakeIsaKernels()
+{
+    using Arithmetic = FloatArithmetic<Isa>;
+    return {MakeKernelSet<Singles<Arithmetic, Float32Source<Isa>>>(),
+            MakeKernelSet<Singles<Arithmetic, Float16Source<Isa>>>(),
+            MakeKernelSet<Singles<Arithmetic, BFloat16Source<Isa>>>(), MakeKernelSet<Int8Format>()};
+}
+
+} // namespace kukri::simd

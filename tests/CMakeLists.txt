@@ -1,0 +1,27 @@
+if(CMAKE_CROSSCOMPILING)
+  # The distribution's GoogleTest is built for the host, but its sources are installed too.
+  find_path(KUKRI_GTEST_SOURCE googletest/src/gtest-all.cc PATHS /usr/src/googletest NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+  set(INSTALL_GTEST OFF)
+  add_subdirectory(${KUKRI_GTEST_SOURCE} googletest EXCLUDE_FROM_ALL)
+  target_compile_options(gtest PRIVATE -O0 -w)
+  target_compile_options(gmock PRIVATE -O0 -w)
+else()
+  find_package(GTest REQUIRED)
+endif()
+
+add_library(kukri_test_support STATIC support/gemm_case.cpp)
+target_include_directories(kukri_test_support PUBLIC .)
+target_link_libraries(kukri_test_support PUBLIC kukri::simd GTest::gmock GTest::gtest)
+
+function(kukri_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${name}_test ${arg_SOURCES})
+  target_link_libraries(${name}_test PRIVATE kukri_test_support GTest::gtest_main ${arg_LIBRARIES})
+  target_compile_options(${name}_test PRIVATE -O1)
+  set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_test(NAME ${name} COMMAND ${name}_test)
+endfunction()
+
+kukri_test(simd SOURCES simd/gemm_test.cpp simd/numeric_test.cpp)
+kukri_test(gemm LIBRARIES kukri::sim_a2
+  SOURCES gemm/can_implement_test.cpp gemm/options_test.cpp gemm/own_kernel_test.cpp gemm/types_test.cpp)
