@@ -1,0 +1,5 @@
+// The ACL runtime, as the virtual NPU provides it.
+#pragma once
+
+#include "acl/acl_base.h"
+#include "acl/acl_rt.h"

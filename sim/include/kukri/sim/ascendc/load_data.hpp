@@ -1,0 +1,150 @@
+// The loads into L0A and L0B.
+#pragma once
+
+#include "kukri/sim/ascendc/tensor.hpp"
+
+namespace AscendC {
+
+struct LoadData2DParams {
+    KUKRI_SIM_CALL LoadData2DParams() {}
+    KUKRI_SIM_CALL LoadData2DParams(uint16_t start, uint8_t repeats, uint16_t srcPitch, uint8_t sidIn, uint16_t gap,
+                                    bool transpose, uint8_t mode)
+        : startIndex(start),
+          dstGap(gap),
+          srcStride(srcPitch),
+          ifTranspose(transpose),
+          repeatTimes(repeats),
+          sid(sidIn),
+          addrMode(mode)
+    {
+    }
+
+    uint16_t startIndex = 0, dstGap = 0, srcStride = 0;
+    bool ifTranspose = false;
+    uint8_t repeatTimes = 0, sid = 0, addrMode = 0;
+};
+using LoadData2dParams = LoadData2DParams;
+
+struct LoadData2dTransposeParams {
+    KUKRI_SIM_CALL LoadData2dTransposeParams() {}
+    KUKRI_SIM_CALL LoadData2dTransposeParams(uint16_t start, uint8_t repeats, uint16_t srcPitch, uint16_t gap,
+                                             uint16_t fractalGap, uint8_t mode = 0)
+        : startIndex(start),
+          repeatTimes(repeats),
+          srcStride(srcPitch),
+          dstGap(gap),
+          dstFracGap(fractalGap),
+          addrMode(mode)
+    {
+    }
+
+    uint16_t startIndex = 0;
+    uint8_t repeatTimes = 0;
+    uint16_t srcStride = 0, dstGap = 0, dstFracGap = 0;
+    uint8_t addrMode = 0;
+};
+
+} // namespace AscendC
+
+namespace kukri::sim {
+
+/// The fields of LoadData3DParamsV2 that do not depend on the element type.
+struct Load3DFields {
+    uint8_t padList[4] = {}; // left, right, top, bottom
+    uint16_t l1H = 0, l1W = 0, channelSize = 0;
+    uint16_t kExtension = 0, mExtension = 0, kStartPt = 0, mStartPt = 0;
+    uint8_t strideW = 1, strideH = 1, filterW = 1, filterH = 1, dilationFilterW = 1, dilationFilterH = 1;
+    bool enTranspose = false, enSmallK = false, filterSizeW = false, filterSizeH = false, fMatrixCtrl = false;
+};
+
+KUKRI_SIM_ENTRY void Load2D(const Operand& dst, const Operand& src, const AscendC::LoadData2DParams& params);
+KUKRI_SIM_ENTRY void LoadSquares(const Operand& dst, const Operand& src,
+                                 const AscendC::LoadData2dTransposeParams& params);
+KUKRI_SIM_ENTRY void Load3D(const Operand& dst, const Operand& src, const Load3DFields& params, bool setImage);
+KUKRI_SIM_ENTRY void SetLoadPadding(uint64_t bits);
+
+} // namespace kukri::sim
+
+namespace AscendC {
+
+template <class T>
+struct LoadData3DParamsV2 : kukri::sim::Load3DFields {
+    KUKRI_SIM_CALL LoadData3DParamsV2() {}
+    KUKRI_SIM_CALL LoadData3DParamsV2(const uint8_t pads[4], uint16_t height, uint16_t width, uint16_t channels,
+                                      uint16_t kExtent, uint16_t mExtent, uint16_t kStart, uint16_t mStart,
+                                      uint8_t stepW, uint8_t stepH, uint8_t tapsW, uint8_t tapsH, uint8_t dilationW,
+                                      uint8_t dilationH, bool transpose, bool smallK, T pad, bool wideFilter = false,
+                                      bool tallFilter = false, bool rightImage = false)
+        : Load3DFields{{pads[0], pads[1], pads[2], pads[3]},
+                       height,
+                       width,
+                       channels,
+                       kExtent,
+                       mExtent,
+                       kStart,
+                       mStart,
+                       stepW,
+                       stepH,
+                       tapsW,
+                       tapsH,
+                       dilationW,
+                       dilationH,
+                       transpose,
+                       smallK,
+                       wideFilter,
+                       tallFilter,
+                       rightImage},
+          padValue(pad)
+    {
+    }
+
+    T padValue{};
+};
+
+struct IsResetLoad3dConfig {
+    KUKRI_SIM_CALL constexpr IsResetLoad3dConfig(bool setImage, bool setPadding)
+        : isSetFMatrix(setImage), isSetPadding(setPadding)
+    {
+    }
+
+    bool isSetFMatrix, isSetPadding;
+};
+inline constexpr IsResetLoad3dConfig IS_RESER_LOAD3D_DEFAULT_CONFIG{true, true};
+
+enum class FmatrixMode : uint8_t { FMATRIX_LEFT, FMATRIX_RIGHT };
+
+KUKRI_SIM_ENTRY void SetFmatrix(uint16_t l1H, uint16_t l1W, const uint8_t padList[4], const FmatrixMode& mode);
+
+template <class T>
+KUKRI_SIM_CALL void SetLoadDataPaddingValue(T value)
+{
+    kukri::sim::SetLoadPadding(kukri::sim::BitsOf(value));
+}
+
+template <class T>
+KUKRI_SIM_CALL void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData2DParams& params)
+{
+    kukri::sim::Load2D(dst, src, params);
+}
+
+template <class T>
+KUKRI_SIM_CALL void LoadData(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const LoadData2DParams& params)
+{
+    kukri::sim::Load2D(dst, src, params);
+}
+
+template <class T, const IsResetLoad3dConfig& config = IS_RESER_LOAD3D_DEFAULT_CONFIG, class U = T>
+KUKRI_SIM_CALL void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData3DParamsV2<U>& params)
+{
+    if constexpr (config.isSetPadding) SetLoadDataPaddingValue(params.padValue);
+    kukri::sim::Load3D(dst, src, params, config.isSetFMatrix);
+}
+
+template <class T>
+KUKRI_SIM_CALL void LoadDataWithTranspose(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+                                          const LoadData2dTransposeParams& params)
+{
+    kukri::sim::LoadSquares(dst, src, params);
+}
+
+} // namespace AscendC

@@ -1,0 +1,73 @@
+// What the emulator knows of a tensor when it is handed to an instruction.
+#pragma once
+
+#include <cstdint>
+
+#include "kukri/sim/ascendc/language.hpp"
+
+namespace kukri::sim {
+
+enum class Memory : uint8_t { GM, UB, L1, L0A, L0B, L0C, BT, FB, None };
+
+enum class Type : uint8_t {
+    Int4,
+    Int8,
+    UInt8,
+    Int16,
+    UInt16,
+    Int32,
+    UInt32,
+    Int64,
+    UInt64,
+    Half,
+    BFloat16,
+    Float,
+    Other
+};
+
+template <class T>
+inline constexpr Type kTypeOf = Type::Other;
+template <class T>
+inline constexpr Type kTypeOf<const T> = kTypeOf<T>;
+// clang-format off
+template <> inline constexpr Type kTypeOf<int4b_t> = Type::Int4;
+template <> inline constexpr Type kTypeOf<int8_t> = Type::Int8;
+template <> inline constexpr Type kTypeOf<uint8_t> = Type::UInt8;
+template <> inline constexpr Type kTypeOf<int16_t> = Type::Int16;
+template <> inline constexpr Type kTypeOf<uint16_t> = Type::UInt16;
+template <> inline constexpr Type kTypeOf<int32_t> = Type::Int32;
+template <> inline constexpr Type kTypeOf<uint32_t> = Type::UInt32;
+template <> inline constexpr Type kTypeOf<int64_t> = Type::Int64;
+template <> inline constexpr Type kTypeOf<uint64_t> = Type::UInt64;
+template <> inline constexpr Type kTypeOf<half> = Type::Half;
+template <> inline constexpr Type kTypeOf<bfloat16_t> = Type::BFloat16;
+template <> inline constexpr Type kTypeOf<float> = Type::Float;
+// clang-format on
+
+/// How many bytes `count` elements take; int4 tensors hold two to a byte.
+template <class T>
+KUKRI_SIM_CALL constexpr uint64_t BytesOf(uint64_t count)
+{
+    return kTypeOf<T> == Type::Int4 ? count / 2 : count * sizeof(T);
+}
+
+struct Operand {
+    Memory memory;
+    Type type;
+    uint16_t elementBytes;
+    uint64_t address; ///< on chip, an offset into the buffer
+    /// On chip, the address at which the tensor ends. In GM, the pointer that it was bound to.
+    uint64_t anchor;
+};
+
+/// A scalar argument's bit pattern, in the low bytes.
+template <class T>
+KUKRI_SIM_CALL uint64_t BitsOf(const T& value)
+{
+    static_assert(sizeof(T) <= sizeof(uint64_t));
+    uint64_t bits = 0;
+    __builtin_memcpy(&bits, &value, sizeof(T));
+    return bits;
+}
+
+} // namespace kukri::sim

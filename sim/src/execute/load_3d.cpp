@@ -1,0 +1,197 @@
+// The 3D load: unfolds an image into the matrix of its filter windows, and loads a window of that matrix.
+// With a 1 x 1 filter it loads a plain matrix, which is the only way to transpose 32-bit data in zN order.
+#include "execute/units.hpp"
+#include "kukri/sim/ascendc/load_data.hpp"
+#include "runtime/core.hpp"
+
+namespace kukri::sim {
+namespace {
+
+/// The unfolded matrix has a row for each output pixel. Its columns run over channel group, filter row, filter
+/// column, and channel within the group; channels beyond the last whole group form a narrower group.
+class Unfolding {
+public:
+    Unfolding(const ImageRegister& image, const Load3DFields& params, int64_t perBlock)
+        : image_(image),
+          params_(params),
+          perBlock_(perBlock),
+          tapsW_(params.filterW + (params.filterSizeW ? 256 : 0)),
+          taps_(tapsW_ * (params.filterH + (params.filterSizeH ? 256 : 0)))
+    {
+        if (taps_ == 0) return;
+        const auto outputs = [](int64_t padded, int64_t taps, int64_t dilation, int64_t stride) {
+            const int64_t room = padded - dilation * (taps - 1) - 1;
+            return room < 0 ? 0 : room / stride + 1;
+        };
+        outW_ = outputs(image.width + image.left + image.right, tapsW_, params.dilationFilterW, params.strideW);
+        outH_ =
+            outputs(image.height + image.top + image.bottom, taps_ / tapsW_, params.dilationFilterH, params.strideH);
+    }
+
+    int64_t Rows() const { return outW_ * outH_; }
+    int64_t Cols() const { return params_.channelSize * taps_; }
+
+    /// Calls visit(i, j, count, source) for each stretch of the window that is contiguous in the image. `source`
+    /// is an element offset, or -1 for padding. The part of the window beyond the matrix is left out.
+    template <class Visitor>
+    void ForEachStretch(const Visitor& visit) const
+    {
+        const int64_t rowEnd = std::min<int64_t>(Rows(), params_.mStartPt + params_.mExtension);
+        const int64_t colEnd = std::min<int64_t>(Cols(), params_.kStartPt + params_.kExtension);
+        for (int64_t col = params_.kStartPt, count = 0; col < colEnd; col += count) {
+            const int64_t group = col / (taps_ * perBlock_);
+            const int64_t channels = std::min(perBlock_, params_.channelSize - group * perBlock_);
+            const int64_t within = col - group * taps_ * perBlock_;
+            const int64_t tap = within / channels;
+            const int64_t base = group * image_.height * image_.width * perBlock_ + within % channels;
+            count = std::min({channels - within % channels, perBlock_ - col % perBlock_, colEnd - col});
+            const int64_t tapH = tap / tapsW_ * params_.dilationFilterH - image_.top;
+            const int64_t tapW = tap % tapsW_ * params_.dilationFilterW - image_.left;
+            int64_t y = params_.mStartPt / outW_;
+            int64_t x = params_.mStartPt % outW_;
+            for (int64_t row = params_.mStartPt; row < rowEnd; ++row) {
+                const int64_t h = y * params_.strideH + tapH;
+                const int64_t w = x * params_.strideW + tapW;
+                const bool inside = h >= 0 && h < image_.height && w >= 0 && w < image_.width;
+                visit(row - params_.mStartPt, col - params_.kStartPt, count,
+                      inside ? base + (h * image_.width + w) * channels : -1);
+                if (++x < outW_) continue;
+                x = 0;
+                ++y;
+            }
+        }
+    }
+
+private:
+    const ImageRegister& image_;
+    const Load3DFields& params_;
+    int64_t perBlock_, tapsW_, taps_;
+    int64_t outW_ = 0, outH_ = 0;
+};
+
+void SetImage(Core& core, int index, uint16_t height, uint16_t width, const uint8_t pads[4], int64_t smallest)
+{
+    core.CheckRange("l1H", height, smallest, 32767);
+    core.CheckRange("l1W", width, smallest, 32767);
+    core.state.images[index] = {height, width, pads[0], pads[1], pads[2], pads[3]};
+}
+
+void CheckOperands(Core& core, const Operand& dst, const Operand& src, const Load3DFields& params)
+{
+    core.CheckMemory("src", src, {Memory::L1});
+    core.CheckMemory("dst", dst, {Memory::L0A, Memory::L0B});
+    if (dst.memory == Memory::L0B || params.enTranspose) {
+        core.CheckType("src", src, {Type::Half, Type::BFloat16, Type::Float, Type::Int32, Type::UInt32});
+    } else {
+        core.CheckType(
+            "src", src,
+            {Type::Int4, Type::Int8, Type::UInt8, Type::Half, Type::BFloat16, Type::Float, Type::Int32, Type::UInt32});
+    }
+    core.CheckRange("strideW", params.strideW, 1, 63);
+    core.CheckRange("strideH", params.strideH, 1, 63);
+    core.CheckRange("dilationFilterW", params.dilationFilterW, 1, 255);
+    core.CheckRange("dilationFilterH", params.dilationFilterH, 1, 255);
+    core.CheckRange("mStartPt", params.mStartPt, 0, 32767);
+}
+
+void CheckWindow(Core& core, const Operand& src, const Load3DFields& params, const Unfolding& matrix)
+{
+    const int64_t perBlock = PerBlock(src);
+    const int64_t spare = params.channelSize % perBlock;
+    if (spare != 0 && ((spare & (spare - 1)) != 0 || spare < (src.type == Type::Int4 ? 8 : 4))) {
+        core.Fail(Problem::Parameter, "channelSize ", params.channelSize, " leaves ", spare,
+                  " channels after its groups of ", perBlock,
+                  "; that must be a power of two, and at least 4 (8 for int4b_t)");
+    }
+    if (matrix.Rows() == 0) core.Fail(Problem::Parameter, "the filter is larger than the padded image");
+    core.CheckMultiple("kStartPt", params.kStartPt, perBlock);
+    if (params.kStartPt + params.kExtension < matrix.Cols())
+        core.CheckMultiple("kExtension", params.kExtension, perBlock);
+    if (params.mStartPt + params.mExtension < matrix.Rows() && src.elementBytes != 4) {
+        core.CheckMultiple("mExtension", params.mExtension, kLines);
+    }
+}
+
+/// Writes the window in the destination's order. T has the size of an element; int4 moves in pairs.
+template <class T>
+void Unfold(char* dstBytes, const char* srcBytes, const Unfolding& matrix, const Load3DFields& params, Memory to,
+            int packing, T padding)
+{
+    constexpr int64_t kPerBlock = kBlock / sizeof(T);
+    constexpr int64_t kPerFractal = kFractal / sizeof(T);
+    auto* dst = reinterpret_cast<T*>(dstBytes);
+    const auto* src = reinterpret_cast<const T*>(srcBytes);
+    const int64_t width = params.kExtension / packing;
+    const int64_t across = to == Memory::L0A && params.enTranspose ? RoundUp(params.mExtension, kLines) / kPerBlock
+                                                                   : CeilDiv(width, kPerBlock);
+    matrix.ForEachStretch([&](int64_t i, int64_t j, int64_t count, int64_t source) {
+        j /= packing;
+        int64_t step = kPerBlock;
+        T* at = dst;
+        if (to == Memory::L0B) {
+            at += (i / kPerBlock * RoundUp(width, kLines) + j) * kPerBlock + i % kPerBlock;
+        } else if (params.enTranspose) {
+            at += (j / kLines * across + i / kPerBlock) * kPerFractal + j % kLines * kPerBlock + i % kPerBlock;
+        } else {
+            at += (i / kLines * across + j / kPerBlock) * kPerFractal + i % kLines * kPerBlock + j % kPerBlock;
+            step = 1;
+        }
+        for (int64_t e = 0; e < count / packing; ++e) at[e * step] = source < 0 ? padding : src[source / packing + e];
+    });
+}
+
+} // namespace
+
+void Load3D(const Operand& dst, const Operand& src, const Load3DFields& params, bool setImage)
+{
+    Core& core = Enter("LoadData");
+    if (!core.id.cube) return;
+    CheckOperands(core, dst, src, params);
+    if (setImage) SetImage(core, 0, params.l1H, params.l1W, params.padList, 0);
+    const ImageRegister& image = core.state.images[params.fMatrixCtrl ? 1 : 0];
+    const int64_t perBlock = PerBlock(src);
+    const Unfolding matrix(image, params, perBlock);
+    if (image.height * image.width * matrix.Cols() == 0 || params.kExtension == 0 || params.mExtension == 0) return;
+    CheckWindow(core, src, params, matrix);
+
+    int64_t fractals = CeilDiv(params.mExtension, kLines) * CeilDiv(params.kExtension, perBlock);
+    if (dst.memory == Memory::L0B) {
+        fractals = CeilDiv(params.mExtension, perBlock) * CeilDiv(params.kExtension, kLines);
+    } else if (params.enTranspose) {
+        fractals = RoundUp(params.mExtension, kLines) / perBlock * CeilDiv(params.kExtension, kLines);
+    }
+    Instruction& instruction = core.Begin(PIPE_MTE1).Writes("dst", dst, Bytes(fractals * kFractal), kFractal);
+    const int packing = src.type == Type::Int4 ? 2 : 1;
+    const int64_t size = src.elementBytes;
+    Footprint run;
+    matrix.ForEachStretch([&](int64_t /*i*/, int64_t /*j*/, int64_t count, int64_t source) {
+        if (source < 0) return;
+        if (source / packing * size != run.offset + run.bytes) {
+            instruction.Reads("src", src, run, kBlock);
+            run = Bytes(0).At(source / packing * size);
+        }
+        run.bytes += count / packing * size;
+    });
+    instruction.Reads("src", src, run, kBlock);
+    core.Issue();
+
+    // What the window does not cover of its fractals is unspecified.
+    std::memset(core.Data(dst), kPoison, fractals * kFractal);
+    const uint64_t padding = core.state.loadPadding;
+    const auto unfold = [&](auto pad) {
+        Unfold(core.Data(dst), core.Data(src), matrix, params, dst.memory, packing, pad);
+    };
+    if (size == 4) return unfold(static_cast<uint32_t>(padding));
+    if (size == 2) return unfold(static_cast<uint16_t>(padding));
+    unfold(static_cast<uint8_t>(packing == 2 ? (padding & 0xFU) * 0x11U : padding));
+}
+
+void SetLoadPadding(uint64_t bits) { Enter("SetLoadDataPaddingValue").state.loadPadding = bits; }
+
+} // namespace kukri::sim
+
+void AscendC::SetFmatrix(uint16_t l1H, uint16_t l1W, const uint8_t padList[4], const FmatrixMode& mode)
+{
+    kukri::sim::SetImage(kukri::sim::Enter("SetFmatrix"), mode == FmatrixMode::FMATRIX_RIGHT ? 1 : 0, l1H, l1W, padList,
+                         1);
+}

@@ -1,0 +1,25 @@
+// From return addresses to lines of the kernel's source.
+//
+// Taking a stack is a walk along frame pointers, cheap enough for every instruction. Debug information is read only
+// when something is reported.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "kukri/sim/instruction.hpp"
+
+namespace kukri::sim {
+
+struct SourceLine {
+    std::string file;
+    int line;
+};
+
+/// The callers of this function whose frames lie below `stackTop`.
+CallStack CaptureStack(const char* stackTop);
+
+/// Innermost first, inlined calls included, and without the emulator's own frames.
+std::vector<SourceLine> Resolve(const CallStack& stack);
+
+} // namespace kukri::sim

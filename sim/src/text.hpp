@@ -1,0 +1,32 @@
+// Builds the text of messages.
+#pragma once
+
+#include <sstream>
+#include <string>
+
+#include "kukri/sim/instruction.hpp"
+
+namespace kukri::sim {
+
+std::ostream& operator<<(std::ostream& out, Memory memory);
+std::ostream& operator<<(std::ostream& out, Type type);
+std::ostream& operator<<(std::ostream& out, const CoreId& core);
+/// Without the prefix: "MTE2".
+const char* NameOf(pipe_t pipe);
+
+template <class... Parts>
+std::string Concat(const Parts&... parts)
+{
+    std::ostringstream text;
+    const auto append = [&](const auto& part) {
+        if constexpr (std::is_same_v<decltype(part), const uint8_t&> || std::is_same_v<decltype(part), const int8_t&>) {
+            text << int{part};
+        } else {
+            text << part;
+        }
+    };
+    (append(parts), ...);
+    return text.str();
+}
+
+} // namespace kukri::sim
