@@ -1,0 +1,95 @@
+// Atlas A2 as a device, through ACL. Only the launch syntax differs between a card and the virtual NPU.
+#pragma once
+
+#include "acl/acl.h"
+#include "kukri/arch/arch.hpp"
+#include "kukri/core/status.hpp"
+#include "tiling/platform/platform_ascendc.h"
+#ifdef KUKRI_SIM
+#include "kukri/sim/launch.hpp"
+#endif
+
+namespace kukri {
+
+template <>
+struct ThisCore<Arch::AtlasA2> {
+    KUKRI_DEVICE static int64_t Index() { return AscendC::GetBlockIdx(); }
+    KUKRI_DEVICE static int64_t Count() { return AscendC::GetBlockNum(); }
+    KUKRI_DEVICE static bool HasMatrixUnit()
+    {
+        bool cube = false;
+        if ASCEND_IS_AIC {
+            cube = true;
+        }
+        return cube;
+    }
+};
+
+template <class Kernel>
+__global__ __cube__ void CubeKernelEntry(typename Kernel::Params params)
+{
+    AscendC::InitSocState();
+    Kernel{}(params);
+}
+
+template <>
+struct Runtime<Arch::AtlasA2> {
+    static int CoreCount()
+    {
+        const auto* platform = platform_ascendc::PlatformAscendCManager::GetInstance();
+        return platform == nullptr ? 0 : static_cast<int>(platform->GetCoreNumAic());
+    }
+
+    /// Queues `Kernel{}(params)` on each of `cores` cube cores.
+    template <class Kernel>
+    static Status Launch(int cores, Stream stream, const typename Kernel::Params& params)
+    {
+        KUKRI_TRY(UseDevice());
+        aclrtGetLastError(ACL_RT_THREAD_LEVEL); // an older error is not this launch's
+#ifdef KUKRI_SIM
+        sim::Launch({sim::kCubeKernel, static_cast<uint32_t>(cores), stream}, CubeKernelEntry<Kernel>, params);
+#else
+        CubeKernelEntry<Kernel><<<cores, nullptr, stream>>>(params);
+#endif
+        return Check(aclrtGetLastError(ACL_RT_THREAD_LEVEL));
+    }
+
+    static Status Synchronize(Stream stream = nullptr)
+    {
+        KUKRI_TRY(UseDevice());
+        return Check(aclrtSynchronizeStream(stream));
+    }
+
+    static Status Allocate(void** memory, size_t bytes)
+    {
+        KUKRI_TRY(UseDevice());
+        return Check(aclrtMalloc(memory, bytes, ACL_MEM_MALLOC_HUGE_FIRST));
+    }
+    static void Free(void* memory) { aclrtFree(memory); }
+
+    static Status Upload(void* dst, const void* src, size_t bytes)
+    {
+        return Check(aclrtMemcpy(dst, bytes, src, bytes, ACL_MEMCPY_HOST_TO_DEVICE));
+    }
+    static Status Download(void* dst, const void* src, size_t bytes)
+    {
+        return Check(aclrtMemcpy(dst, bytes, src, bytes, ACL_MEMCPY_DEVICE_TO_HOST));
+    }
+
+private:
+    static Status Check(aclError code)
+    {
+        if (code == ACL_SUCCESS) return {};
+        const char* message = aclGetRecentErrMsg();
+        return Status::Error("ACL error ", code, ": ", message != nullptr ? message : "no message");
+    }
+
+    /// A thread that has chosen no device gets the first.
+    static Status UseDevice()
+    {
+        int32_t device = 0;
+        return aclrtGetDevice(&device) == ACL_SUCCESS ? Status{} : Check(aclrtSetDevice(0));
+    }
+};
+
+} // namespace kukri

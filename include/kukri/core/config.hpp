@@ -1,0 +1,20 @@
+// Which chip this source file is built for.
+//
+// KUKRI_ARCH is the chip's __NPU_ARCH__ value. The build defines it, because the vendor's host pass has no
+// __NPU_ARCH__ of its own. Without it, only Arch::Cpu is available and no Ascend header is needed.
+#pragma once
+
+#ifdef KUKRI_ARCH
+#if KUKRI_ARCH != 2201
+#error "KUKRI_ARCH must be 2201 (Atlas A2 and A3), or undefined for the CPU"
+#endif
+#include "kernel_operator.h"
+#define KUKRI_DEVICE __aicore__ inline
+#define KUKRI_HOST_DEVICE __host__ __aicore__ inline
+#else
+#define KUKRI_DEVICE inline
+#define KUKRI_HOST_DEVICE inline
+#ifndef __gm__
+#define __gm__
+#endif
+#endif

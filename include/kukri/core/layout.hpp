@@ -1,0 +1,113 @@
+// Layouts: where element (row, col) of a matrix lies.
+//
+// A layout has `rows`, `cols` and `Offset(row, col)` in elements. A part of a matrix keeps the pitch of the whole.
+#pragma once
+
+#include "kukri/core/shape.hpp"
+
+namespace kukri {
+
+struct ColumnMajor;
+
+struct RowMajor {
+    using Transposed = ColumnMajor;
+    int64_t rows, cols, pitch;
+
+    KUKRI_HOST_DEVICE static constexpr RowMajor Dense(int64_t height, int64_t width) { return {height, width, width}; }
+    KUKRI_HOST_DEVICE constexpr int64_t Offset(int64_t row, int64_t col) const { return row * pitch + col; }
+};
+
+struct ColumnMajor {
+    using Transposed = RowMajor;
+    int64_t rows, cols, pitch;
+
+    KUKRI_HOST_DEVICE static constexpr ColumnMajor Dense(int64_t height, int64_t width)
+    {
+        return {height, width, height};
+    }
+    KUKRI_HOST_DEVICE constexpr int64_t Offset(int64_t row, int64_t col) const { return col * pitch + row; }
+};
+
+/// The cube works on fractals: 16 lines of 32 bytes.
+template <class T>
+struct Fractal {
+    static constexpr int64_t kLines = 16;
+    static constexpr int64_t kWidth = 32 / sizeof(T); ///< elements in a line, which the vendor calls C0
+    static constexpr int64_t kElements = kLines * kWidth;
+    /// The side of the smallest square of whole fractals: the unit of tiles, padding and transposition.
+    static constexpr int64_t kSide = Max(kLines, kWidth);
+};
+
+// In the names of fractal layouts, z is row-major and n column-major. The small letter is the order within a
+// fractal, the capital that of the fractals.
+
+template <class T>
+struct nZ;
+
+/// Columns in groups of one line's width; `pitch` is the rows of a group.
+template <class T>
+struct zN {
+    using Transposed = nZ<T>;
+    int64_t rows, cols, pitch;
+
+    KUKRI_HOST_DEVICE static constexpr zN Dense(int64_t height, int64_t width)
+    {
+        return {height, width, RoundUp(height, Fractal<T>::kSide)};
+    }
+    KUKRI_HOST_DEVICE constexpr int64_t Offset(int64_t row, int64_t col) const
+    {
+        constexpr int64_t kWidth = Fractal<T>::kWidth;
+        return (col / kWidth * pitch + row) * kWidth + col % kWidth;
+    }
+};
+
+/// The transpose of zN, and the order of L0B.
+template <class T>
+struct nZ {
+    using Transposed = zN<T>;
+    int64_t rows, cols, pitch;
+
+    KUKRI_HOST_DEVICE static constexpr nZ Dense(int64_t height, int64_t width)
+    {
+        return {height, width, RoundUp(width, Fractal<T>::kSide)};
+    }
+    KUKRI_HOST_DEVICE constexpr int64_t Offset(int64_t row, int64_t col) const
+    {
+        return Transposed{cols, rows, pitch}.Offset(col, row);
+    } // NOLINT(readability-suspicious-call-argument)
+};
+
+/// The order of L0A; `pitch` is the columns of a row of fractals.
+template <class T>
+struct zZ {
+    int64_t rows, cols, pitch;
+
+    KUKRI_HOST_DEVICE static constexpr zZ Dense(int64_t height, int64_t width)
+    {
+        return {height, width, RoundUp(width, Fractal<T>::kSide)};
+    }
+    KUKRI_HOST_DEVICE constexpr int64_t Offset(int64_t row, int64_t col) const
+    {
+        using F = Fractal<T>;
+        return row / F::kLines * F::kLines * pitch + col / F::kWidth * F::kElements + row % F::kLines * F::kWidth +
+               col % F::kWidth;
+    }
+};
+
+/// The order of L0C: zN with 16 x 16 fractals. With kFlagged, unit flags hand it from the multiply to the store.
+template <bool kFlagged>
+struct Sums {
+    static constexpr bool kUnitFlag = kFlagged;
+    int64_t rows, cols, pitch;
+
+    KUKRI_HOST_DEVICE static constexpr Sums Dense(int64_t height, int64_t width)
+    {
+        return {height, width, RoundUp(height, 16)};
+    }
+    KUKRI_HOST_DEVICE constexpr int64_t Offset(int64_t row, int64_t col) const
+    {
+        return (col / 16 * pitch + row) * 16 + col % 16;
+    }
+};
+
+} // namespace kukri

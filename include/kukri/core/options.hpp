@@ -1,0 +1,49 @@
+// Named template options, given in any order. An option is a type with a member `Key`.
+#pragma once
+
+#include <type_traits>
+
+#include "kukri/core/types.hpp"
+
+namespace kukri::detail {
+
+/// Always false, but only once instantiated. Compilers print its arguments, which is how an error shows numbers.
+template <class... Facts>
+inline constexpr bool kRefused = false;
+
+template <class Option, class = void>
+struct KeyOf {
+    using Type = void;
+};
+template <class Option>
+struct KeyOf<Option, std::void_t<typename Option::Key>> {
+    using Type = typename Option::Key;
+};
+
+template <class Default, class... Options>
+struct Picker {
+    using Type = Default;
+};
+template <class Default, class First, class... Rest>
+struct Picker<Default, First, Rest...> {
+    using Type = std::conditional_t<std::is_same_v<typename KeyOf<First>::Type, typename Default::Key>, First,
+                                    typename Picker<Default, Rest...>::Type>;
+};
+
+/// The option that has the key of `Default`, or else `Default`.
+template <class Default, class... Options>
+using Pick = typename Picker<Default, Options...>::Type;
+
+template <class... Keys>
+struct KeySet {
+    template <class Key, class... Options>
+    static constexpr int kUses = (0 + ... + int{std::is_same_v<typename KeyOf<Options>::Type, Key>});
+
+    template <class... Options>
+    static constexpr bool kKnows = (kIsOneOf<typename KeyOf<Options>::Type, Keys...> && ...);
+
+    template <class... Options>
+    static constexpr bool kOnceEach = ((kUses<Keys, Options...> <= 1) && ...);
+};
+
+} // namespace kukri::detail

@@ -1,0 +1,26 @@
+// Extents, and the integer arithmetic on them. All are 64-bit, so that no offset wraps.
+#pragma once
+
+#include <cstdint>
+
+#include "kukri/core/config.hpp"
+
+namespace kukri {
+
+// Device code may not call the standard library.
+KUKRI_HOST_DEVICE constexpr int64_t Min(int64_t a, int64_t b) { return a < b ? a : b; }
+KUKRI_HOST_DEVICE constexpr int64_t Max(int64_t a, int64_t b) { return a < b ? b : a; }
+KUKRI_HOST_DEVICE constexpr int64_t CeilDiv(int64_t a, int64_t b) { return (a + b - 1) / b; }
+KUKRI_HOST_DEVICE constexpr int64_t RoundUp(int64_t a, int64_t b) { return CeilDiv(a, b) * b; }
+
+/// An M x K matrix times a K x N matrix.
+struct GemmShape {
+    int64_t m = 0, n = 0, k = 0;
+};
+
+/// A rectangle within a matrix.
+struct Region {
+    int64_t row, col, rows, cols;
+};
+
+} // namespace kukri

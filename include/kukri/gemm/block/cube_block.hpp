@@ -1,0 +1,157 @@
+// The main loop of a cube core: one tile of C, over all of K.
+//
+//     GM --MTE2--> L1 --MTE1--> L0A, L0B --M--> L0C --FIX--> GM
+//
+// A ring stands at each arrow, so the four pipes run at once and this file has no flags.
+#pragma once
+
+#include "kukri/arch/atlas_a2/ring.hpp"
+#include "kukri/gemm/block/tile_rules.hpp"
+#include "kukri/tile/atlas_a2/copy.hpp"
+#include "kukri/tile/atlas_a2/mmad.hpp"
+
+namespace kukri {
+
+template <class Chip, class Policy, class L1, class L0, class A, class B, class C, class BiasElement, class Neighbour>
+class CubeBlock {
+    using Storage = detail::CubeStorage<Chip, Policy, A, B, BiasElement, Neighbour>;
+    using T = typename A::Element;
+    static constexpr bool kHasBias = Storage::kHasBias;
+
+public:
+    using ArchTag = Chip;
+    using Params = GemmArguments<A, B, C, BiasElement>;
+    using Rules = detail::CubeTileRules<Storage>;
+    static constexpr bool kRuntimeTiles = std::is_same_v<L1, RuntimeTiles>;
+
+    KUKRI_HOST_DEVICE static Tiling TilingOf([[maybe_unused]] const Params& params)
+    {
+        constexpr Tiling kStatic = Rules::Complete({L1::Shape(), L0::Shape()});
+        if constexpr (kRuntimeTiles) {
+            if (!detail::IsUnset(params.tiling.l1) || !detail::IsUnset(params.tiling.l0))
+                return Rules::Complete(params.tiling);
+        }
+        return kStatic;
+    }
+
+    static Status CanImplement(const Params& params)
+    {
+        if (params.shape.m <= 1 || params.MatrixC().layout.pitch <= UINT32_MAX) return {};
+        return Status::Error("C's leading dimension is ", params.MatrixC().layout.pitch,
+                             "; the cube's store takes at most ", UINT32_MAX);
+    }
+
+    /// How many of `available` cores have a tile to work on.
+    static int CoresFor(const Params& params, int available)
+    {
+        const GemmShape tile = TilingOf(params).l1;
+        return static_cast<int>(Min(available, CeilDiv(params.shape.m, tile.m) * CeilDiv(params.shape.n, tile.n)));
+    }
+
+    KUKRI_DEVICE explicit CubeBlock(const Params& params) : CubeBlock(params, Storage(TilingOf(params))) {}
+
+    KUKRI_DEVICE GemmShape Tile() const { return TilingOf(params_).l1; }
+
+    /// Computes one tile of C.
+    KUKRI_DEVICE void operator()(const Region& tile)
+    {
+        const int64_t depth = Tile().k;
+        const int64_t steps = Max(1, CeilDiv(params_.shape.k, depth));
+        constexpr int64_t kAhead = Policy::kL1Stages - 1;
+        for (int64_t step = 0; step < Min(kAhead, steps); ++step) Fetch(tile, step * depth);
+        {
+            const auto sums = sums_.Produce();
+            for (int64_t step = 0; step < steps; ++step) {
+                if (step + kAhead < steps) Fetch(tile, (step + kAhead) * depth);
+                Multiply(sums->View(tile.rows, tile.cols), step * depth);
+            }
+        }
+        const auto sums = sums_.Consume();
+        Copy(params_.MatrixC().Tile(tile), sums->View(tile.rows, tile.cols));
+    }
+
+private:
+    KUKRI_DEVICE CubeBlock(const Params& params, const Storage& storage)
+        : params_(params),
+          fetched_(storage.fetched),
+          operands_(storage.operands),
+          table_(storage.table),
+          sums_(storage.sums)
+    {
+    }
+
+    KUKRI_DEVICE int64_t DepthAt(int64_t k) const { return Min(Tile().k, params_.shape.k - k); }
+    KUKRI_DEVICE bool BiasAt(int64_t k) const { return kHasBias && k == 0 && params_.bias.data != nullptr; }
+
+    /// Brings the step of K that starts at `k` into L1.
+    KUKRI_DEVICE void Fetch(const Region& tile, int64_t k)
+    {
+        const int64_t depth = DepthAt(k);
+        const auto l1 = fetched_.Produce();
+        Copy(l1->a.View(tile.rows, depth), params_.MatrixA().Tile({tile.row, k, tile.rows, depth}));
+        Copy(l1->b.View(depth, tile.cols), params_.MatrixB().Tile({k, tile.col, depth, tile.cols}));
+        if constexpr (kHasBias) {
+            if (BiasAt(k)) Copy(l1->bias.View(1, tile.cols), params_.BiasRow().Tile({0, tile.col, 1, tile.cols}));
+        }
+    }
+
+    /// Feeds that step from L1 through L0 into the sums.
+    template <class SumTile>
+    KUKRI_DEVICE void Multiply(const SumTile& sums, int64_t k)
+    {
+        const int64_t m = sums.Rows();
+        const int64_t n = sums.Cols();
+        const int64_t depth = DepthAt(k);
+        const auto l1 = fetched_.Consume();
+        if (BiasAt(k)) {
+            const auto table = table_.Produce();
+            Copy(table->View(1, n), l1->bias.View(1, n));
+        }
+        if (depth == 0) return MultiplyZeros(sums);
+
+        const int64_t slice = TilingOf(params_).l0.k;
+        for (int64_t at = 0; at < depth; at += slice) {
+            const int64_t part = Min(slice, depth - at);
+            {
+                const auto l0 = operands_.Produce();
+                Copy(l0->a.View(m, part), l1->a.View(m, depth).Tile({0, at, m, part}));
+                Copy(l0->b.View(part, n), l1->b.View(depth, n).Tile({at, 0, part, n}));
+            }
+            Accumulate(sums, k + at, part);
+        }
+    }
+
+    /// Only a multiply can write L0C, and one with K = 0 does nothing.
+    template <class SumTile>
+    KUKRI_DEVICE void MultiplyZeros(const SumTile& sums)
+    {
+        constexpr int64_t kDepth = Fractal<T>::kSide;
+        {
+            const auto l0 = operands_.Produce();
+            Clear(l0->a.View(sums.Rows(), kDepth));
+            Clear(l0->b.View(kDepth, sums.Cols()));
+        }
+        Accumulate(sums, 0, kDepth);
+    }
+
+    template <class SumTile>
+    KUKRI_DEVICE void Accumulate(const SumTile& sums, int64_t k, int64_t depth)
+    {
+        const auto l0 = operands_.Consume();
+        const auto a = l0->a.View(sums.Rows(), depth);
+        const auto b = l0->b.View(depth, sums.Cols());
+        const MmadStep step{k == 0, k + depth >= params_.shape.k};
+        if (!BiasAt(k)) return Mmad(sums, a, b, step);
+        const auto table = table_.Consume();
+        Mmad(sums, a, b, step, table->View(1, sums.Cols()));
+    }
+
+    const Params& params_;
+    Quiescent quiescent_;
+    Ring<decltype(Storage::fetched)> fetched_;
+    Ring<decltype(Storage::operands)> operands_;
+    Ring<decltype(Storage::table)> table_;
+    Ring<decltype(Storage::sums)> sums_;
+};
+
+} // namespace kukri

@@ -1,0 +1,70 @@
+// What the cube's main loop keeps on the chip: four rings, and the slots that they hold.
+#pragma once
+
+#include "kukri/arch/memory_plan.hpp"
+#include "kukri/gemm/arguments.hpp"
+
+namespace kukri::detail {
+
+template <class ArchTag, class Policy, class A, class B, class BiasElement, class Neighbour>
+struct CubeStorage {
+    using Chip = ArchTag;
+    using T = typename A::Element;
+    using Sum = Accumulator<T>;
+    static constexpr bool kHasBias = !std::is_void_v<BiasElement>;
+    // An 8-bit multiply may cover fractals that its store skips, and their unit flags would stay set.
+    static constexpr bool kCanUseUnitFlag = sizeof(T) > 1 && Policy::kAccumulatorStages == 1;
+    static constexpr bool kUnitFlag = Policy::template kUnitFlag<kCanUseUnitFlag>;
+
+    template <class Layout>
+    using InL1 = std::conditional_t<std::is_same_v<Layout, RowMajor>, zN<T>, nZ<T>>;
+
+    /// The bias moves in bursts of 32 values at most.
+    KUKRI_HOST_DEVICE static constexpr int64_t BiasElements(const GemmShape& tile)
+    {
+        return kHasBias ? RoundUp(tile.n, 32) : 0;
+    }
+
+    struct Fetched {
+        Buffer<T, InL1<typename A::Layout>, Memory::L1> a;
+        Buffer<T, InL1<typename B::Layout>, Memory::L1> b;
+        Buffer<std::conditional_t<kHasBias, BiasElement, Sum>, RowMajor, Memory::L1> bias;
+
+        template <class Plan>
+        KUKRI_HOST_DEVICE constexpr void Claim(Plan& claims, const GemmShape& tile)
+        {
+            a.Claim(claims, tile.m * tile.k);
+            b.Claim(claims, tile.k * tile.n);
+            bias.Claim(claims, BiasElements(tile));
+        }
+    };
+
+    struct Operands {
+        Buffer<T, zZ<T>, Memory::L0A> a;
+        Buffer<T, nZ<T>, Memory::L0B> b;
+
+        template <class Plan>
+        KUKRI_HOST_DEVICE constexpr void Claim(Plan& claims, const GemmShape& tile)
+        {
+            a.Claim(claims, tile.m * tile.k);
+            b.Claim(claims, tile.k * tile.n);
+        }
+    };
+
+    KUKRI_HOST_DEVICE constexpr explicit CubeStorage(const Tiling& tiling)
+        : fetched(plan, tiling.l1),
+          operands(plan, tiling.l0),
+          table(plan, BiasElements(tiling.l1)),
+          sums(plan, tiling.l1.m * tiling.l1.n)
+    {
+    }
+
+    MemoryPlan<ArchTag, Neighbour> plan;
+    RingPlan<Pipe::MTE2, Pipe::MTE1, Policy::kL1Stages, Fetched> fetched;
+    RingPlan<Pipe::MTE1, Pipe::M, Policy::kL0Stages, Operands> operands;
+    RingPlan<Pipe::MTE1, Pipe::M, 1, Buffer<Sum, RowMajor, Memory::BiasTable>, kHasBias> table;
+    RingPlan<Pipe::M, Pipe::FIX, Policy::kAccumulatorStages, Buffer<Sum, Sums<kUnitFlag>, Memory::L0C>, !kUnitFlag>
+        sums;
+};
+
+} // namespace kukri::detail

@@ -1,0 +1,109 @@
+// The named choices of a GEMM description.
+#pragma once
+
+#include "kukri/core/layout.hpp"
+#include "kukri/core/options.hpp"
+
+namespace kukri {
+namespace detail {
+
+template <class KeyType, class T>
+struct TypeOption {
+    using Key = KeyType;
+    using Type = T;
+};
+
+template <class KeyType, int kCount>
+struct StageOption {
+    static_assert(kCount >= 1 && kCount <= 8, "Kukri: a ring has 1 to 8 stages");
+    using Key = KeyType;
+    static constexpr int kValue = kCount;
+};
+
+template <class KeyType, int64_t kM, int64_t kN, int64_t kK>
+struct TileOption {
+    using Key = KeyType;
+    KUKRI_HOST_DEVICE static constexpr GemmShape Shape() { return {kM, kN, kK}; }
+};
+
+namespace key {
+struct ElementB;
+struct ElementC;
+struct LayoutA;
+struct LayoutB;
+struct LayoutC;
+struct Bias;
+struct L1Tile;
+struct L0Tile;
+struct MainLoop;
+struct Schedule;
+struct L1Stages;
+struct L0Stages;
+struct AccumulatorStages;
+struct UnitFlag;
+} // namespace key
+
+} // namespace detail
+
+// clang-format off
+template <class T> struct ElementB : detail::TypeOption<detail::key::ElementB, T> {};
+template <class T> struct ElementC : detail::TypeOption<detail::key::ElementC, T> {};
+template <class Layout> struct LayoutA : detail::TypeOption<detail::key::LayoutA, Layout> {};
+template <class Layout> struct LayoutB : detail::TypeOption<detail::key::LayoutB, Layout> {};
+template <class Layout> struct LayoutC : detail::TypeOption<detail::key::LayoutC, Layout> {};
+
+/// Adds a row of N values of type T to every row of the product.
+template <class T> struct Bias : detail::TypeOption<detail::key::Bias, T> {};
+
+/// The order in which cores take the tiles of C.
+template <class Scheduler> struct Schedule : detail::TypeOption<detail::key::Schedule, Scheduler> {};
+
+/// The M x N tile of C that a core owns, and how much of K it fetches at a time. All zeros: the builder's choice.
+template <int64_t kM, int64_t kN, int64_t kK> struct L1Tile : detail::TileOption<detail::key::L1Tile, kM, kN, kK> {};
+
+/// One multiply of the cube. M and N are those of the L1 tile. All zeros: the builder's choice.
+template <int64_t kM, int64_t kN, int64_t kK> struct L0Tile : detail::TileOption<detail::key::L0Tile, kM, kN, kK> {};
+
+/// In place of an L1Tile: the tiles come with the arguments.
+struct RuntimeTiles : L1Tile<0, 0, 0> {};
+
+template <int kCount> struct L1Stages : detail::StageOption<detail::key::L1Stages, kCount> {};
+template <int kCount> struct L0Stages : detail::StageOption<detail::key::L0Stages, kCount> {};
+template <int kCount> struct AccumulatorStages : detail::StageOption<detail::key::AccumulatorStages, kCount> {};
+// clang-format on
+
+/// Lets the store of a tile overlap its last multiply.
+template <bool kOn>
+struct UnitFlag {
+    using Key = detail::key::UnitFlag;
+    static constexpr bool kValue = kOn;
+};
+
+/// The policy of the loop over K: any of L1Stages, L0Stages, AccumulatorStages and UnitFlag.
+template <class... Options>
+struct MainLoop {
+    using Key = detail::key::MainLoop;
+    static constexpr int kL1Stages = detail::Pick<L1Stages<2>, Options...>::kValue;
+    static constexpr int kL0Stages = detail::Pick<L0Stages<2>, Options...>::kValue;
+    static constexpr int kAccumulatorStages = detail::Pick<AccumulatorStages<1>, Options...>::kValue;
+    template <bool kDefault>
+    static constexpr bool kUnitFlag = detail::Pick<UnitFlag<kDefault>, Options...>::kValue;
+
+private:
+    using Keys = detail::KeySet<detail::key::L1Stages, detail::key::L0Stages, detail::key::AccumulatorStages,
+                                detail::key::UnitFlag>;
+    static_assert(Keys::kKnows<Options...> && Keys::kOnceEach<Options...>,
+                  "Kukri: MainLoop takes L1Stages, L0Stages, AccumulatorStages and UnitFlag, at most once each");
+};
+
+/// The layout of weights that were packed ahead of time into `PackedWeights`.
+struct Prepacked {};
+
+/// An operand's element type and layout.
+template <class T, class LayoutType = RowMajor>
+struct Matrix {
+    using Element = T;
+    using Layout = LayoutType;
+};
+
+} // namespace kukri

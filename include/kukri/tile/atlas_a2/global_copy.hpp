@@ -1,0 +1,41 @@
+// The copies that cross the chip's edge: rows in GM to fractals in L1, and sums in L0C to rows in GM.
+#pragma once
+
+#include "kukri/tile/atlas_a2/native.hpp"
+
+namespace kukri::detail {
+
+template <class T>
+KUKRI_DEVICE void FetchRows(const Address<T, Memory::L1>& dst, int64_t dstPitch, const Tensor<const T, RowMajor>& src)
+{
+    if (src.Rows() == 0 || src.Cols() == 0) return;
+    AscendC::Nd2NzParams params;
+    params.ndNum = 1;
+    params.dValue = src.Cols();
+    params.dstNzC0Stride = dstPitch;
+    params.dstNzNStride = 1;
+
+    // The source pitch has 16 bits. Beyond them, each row is a copy of its own.
+    const bool together = src.Rows() > 1 && src.layout.pitch <= UINT16_MAX;
+    params.nValue = together ? src.Rows() : 1;
+    params.srcDValue = together ? src.layout.pitch : src.Cols();
+    for (int64_t row = 0; row < src.Rows(); row += params.nValue) {
+        AscendC::DataCopy(Native(dst + row * Fractal<T>::kWidth), Native(src.address + row * src.layout.pitch), params);
+    }
+}
+
+template <class T, class Sum, bool kUnitFlag>
+KUKRI_DEVICE void StoreSums(const Tensor<T, RowMajor>& dst, const Tensor<Sum, Sums<kUnitFlag>, Memory::L0C>& src)
+{
+    AscendC::FixpipeParamsV220 params;
+    params.nSize = dst.Cols();
+    params.mSize = dst.Rows();
+    params.srcStride = src.layout.pitch;
+    params.dstStride = dst.Rows() > 1 ? dst.layout.pitch : dst.Cols();
+    params.unitFlag = kUnitFlag ? 3 : 0; // 3 frees each fractal as it is read
+    if constexpr (std::is_same_v<T, half>) params.quantPre = QuantMode_t::F322F16;
+    if constexpr (std::is_same_v<T, bfloat16_t>) params.quantPre = QuantMode_t::F322BF16;
+    AscendC::Fixpipe(Native(dst.address), Native(src.address), params);
+}
+
+} // namespace kukri::detail
