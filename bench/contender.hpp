@@ -1,0 +1,37 @@
+// The libraries that the peer benchmark compares.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "kukri/simd/numeric.hpp"
+
+namespace kukri::bench {
+
+using simd::DType;
+
+/// Row-major and dense. The output is float32, or int32 for int8: the one choice that every library offers.
+struct Product {
+    int64_t m, n, k;
+    DType type;
+    bool aTransposed, bTransposed;
+    bool prepacked; ///< B may be rearranged before the clock starts
+    const void *a, *b;
+    void* c;
+};
+
+using Runner = std::function<void()>;
+
+struct Library {
+    std::string name, version;
+    /// Each way in which the library can compute the product; none if it cannot. The fastest one counts.
+    std::function<std::vector<Runner>(const Product&)> prepare;
+};
+
+Library Kukri();
+Library OneDnn();
+Library OpenBlas(const std::string& prefix);
+Library Mkl(const std::string& prefix);
+
+} // namespace kukri::bench

@@ -1,0 +1,48 @@
+// Kukri through its front door, argument checks and planning included.
+#include "contender.hpp"
+#include "kukri/gemm/gemm.hpp"
+#include "kukri/simd/isa.hpp"
+
+namespace kukri::bench {
+namespace {
+
+template <class T, class OfA, class OfB>
+Runner Prepare(const Product& p)
+{
+    const auto* a = static_cast<const T*>(p.a);
+    const auto* b = static_cast<const T*>(p.b);
+    auto* c = static_cast<Accumulator<T>*>(p.c);
+    const GemmShape shape{p.m, p.n, p.k};
+    if (!p.prepacked) {
+        using Matmul = Gemm<Arch::Cpu, T, ElementC<Accumulator<T>>, LayoutA<OfA>, LayoutB<OfB>>;
+        return [=] { Matmul{}({shape, a, b, c}).ThrowIfFailed(); };
+    }
+    using Matmul = Gemm<Arch::Cpu, T, ElementC<Accumulator<T>>, LayoutA<OfA>, LayoutB<Prepacked>>;
+    return [=, weights = PackedWeights<T>(b, OfB::Dense(p.k, p.n))] {
+        Matmul{}({shape, a, &weights, c}).ThrowIfFailed();
+    };
+}
+
+template <class T>
+Runner Prepare(const Product& p)
+{
+    if (p.aTransposed)
+        return p.bTransposed ? Prepare<T, ColumnMajor, ColumnMajor>(p) : Prepare<T, ColumnMajor, RowMajor>(p);
+    return p.bTransposed ? Prepare<T, RowMajor, ColumnMajor>(p) : Prepare<T, RowMajor, RowMajor>(p);
+}
+
+} // namespace
+
+Library Kukri()
+{
+    return {"Kukri", simd::ActiveIsa(), [](const Product& p) -> std::vector<Runner> {
+                switch (p.type) {
+                    case DType::Float32: return {Prepare<float>(p)};
+                    case DType::Float16: return {Prepare<half>(p)};
+                    case DType::BFloat16: return {Prepare<bfloat16_t>(p)};
+                    default: return {Prepare<int8_t>(p)};
+                }
+            }};
+}
+
+} // namespace kukri::bench

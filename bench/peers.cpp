@@ -1,0 +1,175 @@
+// Kukri's CPU GEMM against its peers, in one process and on one thread pool. Prints Markdown.
+#include <CLI/CLI.hpp>
+#include <cmath>
+#include <cstdio>
+
+#include "contender.hpp"
+#include "kukri/simd/isa.hpp"
+#include "kukri/simd/threads.hpp"
+#include "measure.hpp"
+#include "shapes_file.hpp"
+
+namespace kukri::bench {
+namespace {
+
+struct Options {
+    std::string prefix, shapes;
+    std::vector<std::string> types{"fp32", "bf16", "int8", "fp16"};
+    std::string only;
+    bool prepacked = false;
+    double seconds = 0.2;
+};
+
+struct Ratios {
+    void Add(double ratio, const std::string& shape)
+    {
+        logSum += std::log(ratio);
+        ++count;
+        if (ratio >= worst) return;
+        worst = ratio;
+        worstShape = shape;
+    }
+
+    double logSum = 0, worst = INFINITY;
+    int count = 0;
+    std::string worstShape;
+};
+
+/// One case's data, in one type.
+struct Setup {
+    Setup(const cli::NamedSizes& shape, DType type, bool prepacked)
+        : call(Describe(shape, type)),
+          // Without VNNI the peers' int8 sums saturate in 16 bits; this range keeps their results right.
+          data(call, 64),
+          product{shape.sizes.at("m"),
+                  shape.sizes.at("n"),
+                  shape.sizes.at("k"),
+                  type,
+                  shape.sizes.at("a_transposed") != 0,
+                  shape.sizes.at("b_transposed") != 0,
+                  prepacked,
+                  data.inputs[0],
+                  data.inputs[1],
+                  data.outputs[0]}
+    {
+    }
+
+    static ops::Call Describe(const cli::NamedSizes& shape, DType type)
+    {
+        const ops::Operator& matmul = ops::FindOperator("matmul");
+        ops::Problem problem = matmul.workload.problem(shape.sizes, type);
+        problem.attributes["out_dtype"] = std::string(NameOf(AccumulatorOf(type)));
+        return {matmul, problem, {}};
+    }
+
+    ops::Call call;
+    cli::BenchmarkData data;
+    Product product;
+};
+
+struct Entry {
+    const Library* library;
+    const Setup* setup;
+};
+
+/// The best rate of each entry in operations a second, or 0. A wrong peer is left out; a wrong Kukri is fatal.
+std::vector<double> Race(const std::vector<Entry>& entries, double operations, double seconds)
+{
+    std::vector<Runner> runners;
+    std::vector<size_t> owners;
+    for (size_t i = 0; i < entries.size(); ++i) {
+        const auto& [library, setup] = entries[i];
+        for (const Runner& runner : library->prepare(setup->product)) {
+            setup->data.Spoil();
+            runner();
+            try {
+                setup->data.Verify(library->name);
+            } catch (const std::runtime_error& error) {
+                if (library == entries[0].library) throw;
+                std::fprintf(stderr, "left out: %s\n", error.what());
+                continue;
+            }
+            runners.push_back(runner);
+            owners.push_back(i);
+        }
+    }
+    std::vector<double> rates(entries.size());
+    const std::vector<double> times = cli::TimeInterleaved(runners, seconds);
+    for (size_t i = 0; i < times.size(); ++i) rates[owners[i]] = std::max(rates[owners[i]], operations / times[i]);
+    return rates;
+}
+
+/// float16 has no peer on most processors, so it is measured against our own float32.
+void Compare(const std::vector<Library>& libraries, const std::vector<cli::NamedSizes>& shapes, DType type,
+             const Options& options)
+{
+    const bool againstSelf = type == DType::Float16;
+    const double peak = simd::MeasurePeak(type, simd::NumThreads());
+    std::printf("\n### %s%s, threads: %d, peak %.0f GFLOP/s\n\n| shape | Kukri | of peak |", NameOf(type),
+                options.prepacked ? ", pre-packed" : "", simd::NumThreads(), peak / 1e9);
+    const size_t rivals = againstSelf ? 1 : libraries.size() - 1;
+    for (size_t i = 1; i <= rivals; ++i)
+        std::printf(" %s |", againstSelf ? "Kukri float32" : libraries[i].name.c_str());
+    std::printf(" ratio |\n|---|");
+    for (size_t i = 0; i < rivals + 3; ++i) std::printf("--:|");
+    std::puts("");
+
+    Ratios ratios;
+    for (const cli::NamedSizes& shape : shapes) {
+        if (shape.name.find(options.only) == std::string::npos) continue;
+        const Setup setup(shape, type, options.prepacked);
+        std::optional<Setup> wide;
+        std::vector<Entry> entries;
+        for (size_t i = 0; i <= rivals; ++i) entries.push_back({&libraries[i], &setup});
+        if (againstSelf) entries[1] = {libraries.data(), &wide.emplace(shape, DType::Float32, options.prepacked)};
+
+        const std::vector<double> rates =
+            Race(entries, setup.call.Op().workload.operations(shape.sizes), options.seconds);
+        std::printf("| %-18s | %6.0f | %3.0f%% |", cli::Printable(shape.name).c_str(), rates[0] / 1e9,
+                    100 * rates[0] / peak);
+        for (size_t i = 1; i < rates.size(); ++i)
+            rates[i] > 0 ? std::printf(" %6.0f |", rates[i] / 1e9) : std::printf("      - |");
+        const double best = *std::max_element(rates.begin() + 1, rates.end());
+        best > 0 ? std::printf(" %.2f |\n", rates[0] / best) : std::printf("    - |\n");
+        if (best > 0) ratios.Add(rates[0] / best, shape.name);
+        std::fflush(stdout);
+    }
+    if (ratios.count == 0) return;
+    std::printf("\nGeometric mean %.2f, worst %.2f (%s).\n", std::exp(ratios.logSum / ratios.count), ratios.worst,
+                cli::Printable(ratios.worstShape).c_str());
+}
+
+int Main(int argc, char** argv)
+{
+    Options options;
+    CLI::App app("Kukri's CPU GEMM against OpenBLAS, oneDNN and MKL. OMP_NUM_THREADS sets the threads of all.");
+    app.add_option("--prefix", options.prefix, "Where the peers are installed")->required();
+    app.add_option("--shapes", options.shapes, "A CSV file")->required();
+    app.add_option("--dtype", options.types, "Such as fp32,int8")
+        ->delimiter(',')
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+    app.add_option("--only", options.only, "Only shapes with this in their name");
+    app.add_flag("--prepacked", options.prepacked, "Let every library pack B beforehand");
+    app.add_option("--seconds", options.seconds, "How long to time each contender on each shape");
+    CLI11_PARSE(app, argc, argv);
+
+    const std::vector<cli::NamedSizes> shapes =
+        cli::ReadShapesFile(options.shapes, ops::FindOperator("matmul").workload);
+    const std::vector<Library> libraries{Kukri(), OpenBlas(options.prefix), OneDnn(), Mkl(options.prefix)};
+    for (const Library& library : libraries) std::printf("- %s: %s\n", library.name.c_str(), library.version.c_str());
+    for (const std::string& type : options.types) Compare(libraries, shapes, ops::ParseDType(type, "--dtype"), options);
+    return 0;
+}
+
+} // namespace
+} // namespace kukri::bench
+
+int main(int argc, char** argv)
+{
+    try {
+        return kukri::bench::Main(argc, argv);
+    } catch (const std::exception& error) {
+        std::fprintf(stderr, "error: %s\n", error.what());
+        return 2;
+    }
+}

@@ -1,0 +1,103 @@
+// kukri bench: times an operator of the registry, after checking its result.
+#include <CLI/CLI.hpp>
+#include <cstdio>
+
+#include "commands.hpp"
+#include "kukri/simd/isa.hpp"
+#include "kukri/simd/threads.hpp"
+#include "measure.hpp"
+#include "shapes_file.hpp"
+
+namespace kukri::cli {
+namespace {
+
+struct Request {
+    std::string op = "matmul";
+    std::vector<std::string> shapes, types;
+    std::string shapesFile;
+    double seconds = 0.3;
+    ops::Target target;
+};
+
+std::vector<NamedSizes> CasesOf(const Request& request, const ops::Workload& workload)
+{
+    std::vector<NamedSizes> cases;
+    if (!request.shapesFile.empty()) cases = ReadShapesFile(request.shapesFile, workload);
+    for (const std::string& shape : request.shapes) cases.push_back(ParseShape(shape, workload));
+    if (!cases.empty()) return cases;
+    std::string cube = "1024";
+    for (size_t i = 1; i < workload.sizes.size(); ++i) cube += "x1024";
+    return {ParseShape(cube, workload)};
+}
+
+std::vector<ops::DType> TypesOf(const Request& request, const ops::Operator& op)
+{
+    std::vector<ops::DType> types;
+    for (const std::string& name : request.types) types.push_back(ops::ParseDType(name, "--dtype"));
+    for (const ops::Signature& signature : op.types) {
+        if (request.types.empty() && std::count(types.begin(), types.end(), signature.inputs[0]) == 0)
+            types.push_back(signature.inputs[0]);
+    }
+    return types;
+}
+
+double Measure(const ops::Call& call, double seconds)
+{
+    const BenchmarkData data(call);
+    const ops::Execution execution(call, data.inputs, data.outputs);
+    execution.Run();
+    execution.Fetch();
+    data.Verify(call.Op().name);
+    return TimeInterleaved({[&] { execution.Run(); }}, seconds)[0];
+}
+
+void Run(const Request& request)
+{
+    const ops::Operator& op = ops::FindOperator(request.op);
+    const std::vector<NamedSizes> cases = CasesOf(request, op.workload);
+    const std::vector<ops::DType> types = TypesOf(request, op);
+    const auto callFor = [&](const NamedSizes& one, ops::DType type) {
+        return ops::Call(op, op.workload.problem(one.sizes, type), request.target);
+    };
+    for (const ops::DType type : types) { // refuse before measuring anything
+        for (const NamedSizes& one : cases) callFor(one, type).RequireMemory(/*inputsToo=*/true);
+    }
+
+    const bool native = request.target.name == "cpu";
+    std::printf("%s on %s, %s, threads: %d%s\n", op.name.c_str(), request.target.name.c_str(),
+                simd::ActiveIsa().c_str(), simd::NumThreads(),
+                native ? "" : " (times are this machine's, emulating; they are not an NPU's)");
+    std::printf("%-22s %-9s %12s %10s%s\n", "shape", "dtype", "time (us)", "GFLOP/s", native ? "   of peak" : "");
+    for (const ops::DType type : types) {
+        const double peak = native ? simd::MeasurePeak(type, simd::NumThreads()) : 0;
+        for (const NamedSizes& one : cases) {
+            const double seconds = Measure(callFor(one, type), request.seconds);
+            const double rate = op.workload.operations(one.sizes) / seconds;
+            std::printf("%-22s %-9s %12.1f %10.1f", Printable(one.name).c_str(), NameOf(type), seconds * 1e6,
+                        rate / 1e9);
+            if (native) std::printf(" %8.0f%%", 100 * rate / peak);
+            std::puts("");
+            std::fflush(stdout);
+        }
+    }
+}
+
+} // namespace
+
+void AddBenchCommand(CLI::App& app)
+{
+    const auto request = std::make_shared<Request>();
+    CLI::App& command = *app.add_subcommand("bench", "Time an operator, after checking its result");
+    command.add_option("operator", request->op, "Default: matmul");
+    command.add_option("--shape", request->shapes, "Such as 512x4096x1024 (M x N x K); may be repeated")
+        ->allow_extra_args(false);
+    command.add_option("--shapes", request->shapesFile, "A CSV file with a column for each size");
+    command.add_option("--dtype", request->types, "Such as fp16,int8 (default: all)")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    command.add_option("--seconds", request->seconds, "How long to time each case")->check(CLI::Range(0.0, 3600.0));
+    AddTargetOptions(command, request->target);
+    command.callback([request] { Run(*request); });
+}
+
+} // namespace kukri::cli

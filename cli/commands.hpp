@@ -1,0 +1,16 @@
+// The subcommands. Each adds itself to the parser, and runs from its callback.
+#pragma once
+
+#include <CLI/App.hpp>
+
+#include "kukri/ops/call.hpp"
+
+namespace kukri::cli {
+
+void AddOpCommand(CLI::App& app);
+void AddBenchCommand(CLI::App& app);
+
+/// --target, --chip, --threads and --isa. The last two take effect as they are parsed.
+void AddTargetOptions(CLI::App& command, ops::Target& target);
+
+} // namespace kukri::cli

@@ -1,0 +1,54 @@
+#include <CLI/CLI.hpp>
+#include <csignal>
+#include <iostream>
+
+#include "commands.hpp"
+#include "kukri/simd/isa.hpp"
+#include "kukri/simd/threads.hpp"
+#include "measure.hpp"
+
+namespace kukri::cli {
+
+void AddTargetOptions(CLI::App& command, ops::Target& target)
+{
+    command.add_option("--target", target.name, "cpu (the default), sim or npu");
+    command.add_option("--chip", target.chip, "The chip that sim is: 910B1 (the default) to 910B4, or A3");
+    command.add_option_function<int>("--threads", simd::SetNumThreads, "How many threads to use (default: all)");
+    command.add_option_function<std::string>(
+        "--isa", [](const std::string& isa) { simd::SetIsa(isa); }, "The CPU's instruction set (default: the fastest)");
+}
+
+namespace {
+
+int Main(int argc, char** argv)
+{
+    CLI::App app("Operators for Ascend NPUs, on a virtual NPU or natively on the CPU.", "kukri");
+    app.set_version_flag("--version", "kukri " KUKRI_VERSION);
+    app.require_subcommand(0, 1);
+    AddOpCommand(app);
+    AddBenchCommand(app);
+    try {
+        app.parse(argc, argv);
+    } catch (const CLI::Success& done) {
+        return app.exit(done);
+    }
+    if (!app.get_subcommands().empty()) return 0;
+    std::cerr << app.help();
+    return 2;
+}
+
+} // namespace
+} // namespace kukri::cli
+
+int main(int argc, char** argv)
+{
+    std::signal(SIGXFSZ, SIG_IGN); // a file-size limit becomes an error that can be reported
+    try {
+        return kukri::cli::Main(argc, argv);
+    } catch (const std::bad_alloc&) {
+        std::cerr << "kukri: error: out of memory\n";
+    } catch (const std::exception& error) {
+        std::cerr << "kukri: error: " << kukri::cli::Printable(error.what()) << '\n';
+    }
+    return 2;
+}

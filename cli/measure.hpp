@@ -1,0 +1,36 @@
+// What every benchmark needs: data, a check of the result, and fair timing.
+#pragma once
+
+#include <functional>
+
+#include "kukri/ops/call.hpp"
+
+namespace kukri::cli {
+
+/// Random inputs for a call, and room for its outputs.
+class BenchmarkData {
+public:
+    /// int8 values lie in [-int8Limit, int8Limit), floating-point ones in [-1, 1).
+    explicit BenchmarkData(const ops::Call& call, int int8Limit = 128);
+
+    /// Overwrites the outputs, so that a result left by an earlier run cannot pass.
+    void Spoil() const;
+    /// Compares the first and last elements and some hundred others with the fp64 reference. Throws on a difference.
+    void Verify(const std::string& contender) const;
+
+    std::vector<const void*> inputs;
+    std::vector<void*> outputs;
+
+private:
+    const ops::Call& call_;
+    std::vector<ops::HostTensor> tensors_;
+};
+
+/// Seconds a call for each contender: the median over rounds in which they take turns, so that a change in the
+/// machine's speed falls on all alike. Takes about `seconds` for each, and at least five rounds.
+std::vector<double> TimeInterleaved(const std::vector<std::function<void()>>& contenders, double seconds);
+
+/// Replaces control characters, so that users' text stays on one line and cannot steer a terminal.
+std::string Printable(std::string text);
+
+} // namespace kukri::cli

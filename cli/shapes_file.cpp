@@ -1,0 +1,210 @@
+#include "shapes_file.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <regex>
+
+#include "files.hpp"
+#include "kukri/core/status.hpp"
+
+namespace kukri::cli {
+namespace {
+
+using ops::ValueError;
+
+struct Row {
+    int line;
+    std::vector<std::string> cells;
+};
+
+/// Spreadsheets save "Unicode text" as UTF-16.
+std::string FromUtf16(std::string_view bytes, bool bigEndian)
+{
+    std::string text;
+    for (size_t i = 0; i + 1 < bytes.size(); i += 2) {
+        const unsigned unit = static_cast<uint8_t>(bytes[i + (bigEndian ? 0 : 1)]) << 8 |
+                              static_cast<uint8_t>(bytes[i + (bigEndian ? 1 : 0)]);
+        if (unit < 0x80 || unit / 0x800 == 0x1B) {
+            text += unit < 0x80 ? static_cast<char>(unit) : '?';
+            continue;
+        }
+        if (unit >= 0x800) text += static_cast<char>(0xE0 | unit >> 12);
+        text += static_cast<char>(unit >= 0x800 ? 0x80 | (unit >> 6 & 0x3F) : 0xC0 | unit >> 6);
+        text += static_cast<char>(0x80 | (unit & 0x3F));
+    }
+    return text;
+}
+
+std::string ReadText(const std::string& path)
+{
+    constexpr size_t kMaxBytes = 4 << 20;
+    std::string text(kMaxBytes + 1, '\0');
+    text.resize(InputFile(path).Read(text.data(), text.size()));
+    if (text.size() > kMaxBytes) throw ValueError(Concat(path, " is larger than 4 MiB, the limit for a shapes file"));
+    if (text.rfind("\xFF\xFE", 0) == 0 || text.rfind("\xFE\xFF", 0) == 0)
+        return FromUtf16(std::string_view(text).substr(2), text[0] == '\xFE');
+    return text.rfind("\xEF\xBB\xBF", 0) == 0 ? text.substr(3) : text;
+}
+
+std::string Trimmed(std::string cell)
+{
+    for (size_t at = 0; (at = cell.find("\xC2\xA0")) != std::string::npos;) cell.replace(at, 2, " ");
+    cell.erase(cell.find_last_not_of(" \t\x1A") + 1);
+    return cell.erase(0, cell.find_first_not_of(" \t"));
+}
+
+std::string Normalised(std::string cell)
+{
+    for (char& c : cell) c = c == ' ' || c == '-' ? '_' : static_cast<char>(std::tolower(static_cast<uint8_t>(c)));
+    return cell;
+}
+
+/// Leaves out empty rows and # comments.
+std::vector<Row> Split(const std::string& text, char separator)
+{
+    std::vector<Row> rows;
+    Row row{1, {""}};
+    int line = 1;
+    bool quoted = false;
+    for (size_t i = 0; i <= text.size(); ++i) {
+        const char c = i < text.size() ? text[i] : '\n';
+        if (c == '\r' && text[i + 1] == '\n') continue;
+        const bool newline = c == '\n' || c == '\r';
+        line += newline ? 1 : 0;
+        if (c == '"' && quoted && text[i + 1] == '"') {
+            row.cells.back() += text[++i];
+        } else if (c == '"' && (quoted || row.cells.back().find_first_not_of(' ') == std::string::npos)) {
+            quoted = !quoted;
+        } else if (c == separator && !quoted) {
+            row.cells.emplace_back();
+        } else if (newline && (!quoted || i == text.size())) {
+            for (std::string& cell : row.cells) cell = Trimmed(cell);
+            const bool blank = std::all_of(row.cells.begin(), row.cells.end(), std::mem_fn(&std::string::empty));
+            if (!blank && row.cells[0].rfind('#', 0) != 0) rows.push_back(std::move(row));
+            row = {line, {""}};
+        } else {
+            row.cells.back() += newline ? ' ' : c;
+        }
+    }
+    return rows;
+}
+
+/// Also "1,024", "1 024" and "1024.0". "1.024" is refused: it may be a thousand, or a fraction.
+std::optional<int64_t> ParseSize(const std::string& text)
+{
+    static const std::regex kWhole(R"(\+?(\d{1,15}|[1-9]\d{0,2}(?:[, '_]\d{3}){1,4})(?:[.,]00?)?)");
+    std::smatch match;
+    if (text.size() > 32 || !std::regex_match(text, match, kWhole)) return std::nullopt;
+    int64_t value = 0;
+    for (const char c : match.str(1)) value = c >= '0' && c <= '9' ? value * 10 + (c - '0') : value;
+    return value;
+}
+
+std::optional<int64_t> ParseSwitch(const std::string& text)
+{
+    const std::string word = Normalised(text);
+    if (word == "true" || word == "yes" || word == "y") return 1;
+    if (word == "false" || word == "no" || word == "n" || word.empty()) return 0;
+    const std::optional<int64_t> value = ParseSize(text);
+    return value <= 1 ? value : std::nullopt;
+}
+
+std::string Joined(const std::vector<std::string>& parts, const char* separator)
+{
+    std::string text;
+    for (const std::string& part : parts) text += (text.empty() ? "" : separator) + part;
+    return text;
+}
+
+class Table {
+public:
+    Table(const std::string& path, const ops::Workload& workload, const Row& header) : path_(path), workload_(workload)
+    {
+        std::transform(header.cells.begin(), header.cells.end(), std::back_inserter(columns_), Normalised);
+    }
+
+    bool HasEverySize() const
+    {
+        return std::all_of(workload_.sizes.begin(), workload_.sizes.end(), [&](const std::string& size) {
+            return std::count(columns_.begin(), columns_.end(), size) > 0;
+        });
+    }
+
+    NamedSizes Parse(const Row& row) const
+    {
+        for (size_t i = columns_.size(); i < row.cells.size(); ++i) {
+            if (!row.cells[i].empty())
+                throw ValueError(Concat(path_, ':', row.line, ": the row has more cells than the header"));
+        }
+        NamedSizes result{Cell(row, "name"), {}};
+        std::vector<std::string> numbers;
+        for (const std::string& size : workload_.sizes) {
+            numbers.push_back(std::to_string(result.sizes[size] = Value(row, size, ParseSize, "a whole number")));
+        }
+        for (const std::string& name : workload_.switches) result.sizes[name] = Value(row, name, ParseSwitch, "0 or 1");
+        if (result.name.empty()) result.name = Joined(numbers, "x");
+        return result;
+    }
+
+private:
+    std::string Cell(const Row& row, const std::string& column) const
+    {
+        if (std::count(columns_.begin(), columns_.end(), column) > 1)
+            throw ValueError(Concat(path_, " has two columns named ", column));
+        const size_t index = std::find(columns_.begin(), columns_.end(), column) - columns_.begin();
+        return index < std::min(columns_.size(), row.cells.size()) ? row.cells[index] : "";
+    }
+
+    int64_t Value(const Row& row, const std::string& column, std::optional<int64_t> (*parse)(const std::string&),
+                  const char* kind) const
+    {
+        const std::string cell = Cell(row, column);
+        if (const std::optional<int64_t> value = parse(cell)) return *value;
+        throw ValueError(
+            Concat(path_, ':', row.line, ": ", column, " is '", cell.substr(0, 40), "'; it must be ", kind));
+    }
+
+    const std::string& path_;
+    const ops::Workload& workload_;
+    std::vector<std::string> columns_;
+};
+
+} // namespace
+
+NamedSizes ParseShape(const std::string& text, const ops::Workload& workload)
+{
+    const std::vector<Row> rows = Split(Normalised(text), text.find(',') == std::string::npos ? 'x' : ',');
+    NamedSizes result{text, {}};
+    for (size_t i = 0; rows.size() == 1 && rows[0].cells.size() == workload.sizes.size() && i < workload.sizes.size();
+         ++i) {
+        if (const std::optional<int64_t> value = ParseSize(rows[0].cells[i])) result.sizes[workload.sizes[i]] = *value;
+    }
+    if (result.sizes.size() != workload.sizes.size()) {
+        throw ValueError(
+            Concat("the shape is '", text, "'; it must be whole numbers, as ", Joined(workload.sizes, " x ")));
+    }
+    for (const std::string& name : workload.switches) result.sizes[name] = 0;
+    return result;
+}
+
+std::vector<NamedSizes> ReadShapesFile(const std::string& path, const ops::Workload& workload)
+{
+    const std::string text = ReadText(path);
+    for (const char separator : {',', ';', '\t', '|'}) {
+        const std::vector<Row> rows = Split(text, separator);
+        // Whatever stands above the header is a title.
+        for (auto header = rows.begin(); header != rows.end(); ++header) {
+            const Table table(path, workload, *header);
+            if (!table.HasEverySize()) continue;
+            std::vector<NamedSizes> cases;
+            for (auto row = header + 1; row != rows.end(); ++row) {
+                if (row->cells != header->cells) cases.push_back(table.Parse(*row));
+            }
+            if (cases.empty()) throw ValueError(Concat(path, " has a header and no shapes"));
+            return cases;
+        }
+    }
+    throw ValueError(Concat(path, " has no header row with the columns ", Joined(workload.sizes, ", ")));
+}
+
+} // namespace kukri::cli

@@ -1,0 +1,19 @@
+// Benchmark cases, from the command line or from a CSV file as people and spreadsheets save one.
+#pragma once
+
+#include "kukri/ops/operator.hpp"
+
+namespace kukri::cli {
+
+struct NamedSizes {
+    std::string name;
+    ops::Sizes sizes;
+};
+
+/// Such as "1024x1024x1024", in the order of the workload's sizes.
+NamedSizes ParseShape(const std::string& text, const ops::Workload& workload);
+
+/// The header row names the workload's sizes, and optionally "name" and its switches. Other columns are ignored.
+std::vector<NamedSizes> ReadShapesFile(const std::string& path, const ops::Workload& workload);
+
+} // namespace kukri::cli

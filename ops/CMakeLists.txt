@@ -1,0 +1,26 @@
+kukri_library(ops
+  src/available_memory.cpp
+  src/backend/loader.cpp
+  src/call.cpp
+  src/execution.cpp
+  src/matmul/definition.cpp
+  src/matrix_view.cpp
+  src/registry.cpp
+  src/tensor.cpp)
+target_link_libraries(kukri_ops PUBLIC kukri::simd PRIVATE kukri::kukri kukri::sim ${CMAKE_DL_LIBS})
+
+# The kernels, once for each architecture: see src/backend/backend.hpp.
+function(kukri_kernel_module name library)
+  set(target kukri_kernels_${name})
+  add_library(${target} MODULE src/backend/module.cpp src/matmul/kernels.cpp)
+  target_include_directories(${target} PRIVATE include src $<TARGET_PROPERTY:kukri::sim,INTERFACE_INCLUDE_DIRECTORIES>)
+  target_link_libraries(${target} PRIVATE ${library})
+  target_link_options(${target} PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/src/backend/exports.map)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O2>)
+  set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  add_dependencies(kukri_ops ${target})
+  install(TARGETS ${target} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+endfunction()
+
+kukri_kernel_module(cpu kukri::kukri)
+kukri_kernel_module(sim_2201 kukri::sim_a2)

@@ -1,0 +1,118 @@
+// What an operator declares. The command line, the benchmark and Python know operators through this alone.
+#pragma once
+
+#include <cstring>
+#include <map>
+#include <optional>
+#include <variant>
+
+#include "kukri/ops/tensor.hpp"
+
+namespace kukri::ops {
+
+/// The strides that a kernel takes. Any other input is copied first.
+enum class Storage : uint8_t {
+    Dense,
+    Matrix, ///< whatever `AsMatrix` recognises
+};
+
+struct InputSpec {
+    std::string name;
+    Storage storage = Storage::Dense;
+    bool optional = false;
+    bool widened = false; ///< the kernel reads it in its accumulator type
+};
+
+using Attribute = std::variant<bool, int64_t, double, std::string>;
+using Attributes = std::map<std::string, Attribute, std::less<>>;
+
+struct AttributeSpec {
+    std::string name;
+    Attribute byDefault; ///< also fixes the type
+    std::string help;
+};
+
+/// One supported combination of types. An absent optional input matches any.
+struct Signature {
+    std::vector<DType> inputs, outputs;
+};
+
+/// A call without its data. Absent optional inputs are empty, and every attribute is present.
+struct Problem {
+    std::vector<std::optional<TensorDesc>> inputs;
+    Attributes attributes;
+
+    template <class T>
+    const T& Get(std::string_view attribute) const
+    {
+        return std::get<T>(attributes.find(attribute)->second);
+    }
+};
+
+struct Platform {
+    int arch; ///< the chip's __NPU_ARCH__, or 0 for the CPU
+    int cores;
+};
+
+/// What the host decides and the kernel receives.
+struct Tiling {
+    std::vector<std::byte> data;
+    uint64_t key = 0; ///< selects one instantiation of the kernel
+    int cores = 0;
+    size_t workspaceBytes = 0;
+
+    template <class T>
+    void SetData(const T& value)
+    {
+        static_assert(std::is_trivially_copyable_v<T>);
+        data.resize(sizeof value);
+        std::memcpy(data.data(), &value, sizeof value);
+    }
+};
+
+using Sizes = std::map<std::string, int64_t, std::less<>>;
+
+/// An output element by a plain fp64 loop, and how far from it a correct kernel may be.
+struct Expected {
+    double value, tolerance;
+};
+
+/// How to benchmark an operator.
+struct Workload {
+    std::vector<std::string> sizes;    ///< the numbers that define a case, in the order of `--shape`
+    std::vector<std::string> switches; ///< further columns of a shapes file; 0 or 1, and 0 when absent
+    Problem (*problem)(const Sizes& sizes, DType type);
+    double (*operations)(const Sizes& sizes);
+    /// Element `index` of the first output.
+    Expected (*reference)(const Problem& problem, const std::vector<const void*>& inputs, DType output, int64_t index);
+};
+
+struct Operator {
+    std::string name, summary;
+    std::vector<InputSpec> inputs;
+    std::vector<std::string> outputs;
+    std::vector<AttributeSpec> attributes;
+    std::vector<Signature> types;
+    /// Types and shapes of the outputs, for inputs whose types are supported. Throws ValueError.
+    std::vector<TensorDesc> (*infer)(const Problem& problem);
+    /// The inputs are described as the kernel will see them.
+    Tiling (*tile)(const Problem& problem, const std::vector<TensorDesc>& outputs, const Platform& platform);
+    Workload workload;
+};
+
+const std::vector<Operator>& Operators();
+/// Throws ValueError.
+const Operator& FindOperator(std::string_view name);
+
+/// A tensor as a matrix: its last dimension is the columns, and all others together the rows.
+struct MatrixView {
+    int64_t rows, cols, pitch;
+    bool columnMajor;
+
+    MatrixView Transposed() const { return {cols, rows, pitch, !columnMajor}; }
+};
+
+/// Empty unless the tensor is row-major or column-major with some leading dimension.
+std::optional<MatrixView> AsMatrix(const TensorDesc& tensor);
+
+} // namespace kukri::ops

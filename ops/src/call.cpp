@@ -1,0 +1,160 @@
+// Checks a call against its operator's declaration, and tiles it.
+#include "kukri/ops/call.hpp"
+
+#include <algorithm>
+#include <iomanip>
+
+#include "backend/backend.hpp"
+#include "kukri/sim/chip.hpp"
+#include "kukri/simd/isa.hpp"
+
+namespace kukri::ops {
+namespace {
+
+template <class Items, class Name>
+std::string Join(const Items& items, const char* last, const Name& name)
+{
+    std::vector<std::string> names;
+    for (const auto& item : items) {
+        if (std::find(names.begin(), names.end(), name(item)) == names.end()) names.emplace_back(name(item));
+    }
+    std::string text;
+    for (const std::string& one : names) text += (text.empty() ? "" : (&one == &names.back() ? last : ", ")) + one;
+    return text;
+}
+
+void CompleteInputs(const Operator& op, Problem& problem)
+{
+    const auto names = [&] {
+        return Join(op.inputs, ", ", [](const InputSpec& in) { return in.optional ? "[" + in.name + "]" : in.name; });
+    };
+    if (problem.inputs.size() > op.inputs.size()) {
+        throw TypeError(Concat(op.name, " was given ", problem.inputs.size(), " inputs; it takes ", names()));
+    }
+    problem.inputs.resize(op.inputs.size());
+    for (size_t i = 0; i < op.inputs.size(); ++i) {
+        if (problem.inputs[i] || op.inputs[i].optional) continue;
+        throw TypeError(Concat(op.name, " is missing its input ", op.inputs[i].name, "; it takes ", names()));
+    }
+}
+
+void CompleteAttributes(const Operator& op, Problem& problem)
+{
+    for (auto& entry : problem.attributes) {
+        const auto spec = std::find_if(op.attributes.begin(), op.attributes.end(),
+                                       [&](const AttributeSpec& one) { return one.name == entry.first; });
+        if (spec == op.attributes.end()) throw TypeError(Concat(op.name, " has no attribute '", entry.first, "'"));
+        if (const auto* whole = std::get_if<int64_t>(&entry.second);
+            whole != nullptr && std::holds_alternative<double>(spec->byDefault)) {
+            entry.second = static_cast<double>(*whole);
+        }
+        if (entry.second.index() == spec->byDefault.index()) continue;
+        constexpr const char* kKinds[] = {"true or false", "an integer", "a number", "a string"};
+        throw TypeError(Concat(op.name, ": ", entry.first, " must be ", kKinds[spec->byDefault.index()]));
+    }
+    for (const AttributeSpec& spec : op.attributes) problem.attributes.try_emplace(spec.name, spec.byDefault);
+}
+
+/// Narrows the operator's signatures one tensor at a time, so that the error names the first that does not fit.
+class TypeMatcher {
+public:
+    explicit TypeMatcher(const Operator& op) : op_(op)
+    {
+        for (const Signature& signature : op.types) candidates_.push_back(&signature);
+    }
+
+    void Match(std::vector<DType> Signature::*side, size_t index, const std::string& name, DType type)
+    {
+        const auto typeOf = [&](const Signature* signature) { return (signature->*side)[index]; };
+        const auto differs = [&](const Signature* signature) { return typeOf(signature) != type; };
+        if (std::all_of(candidates_.begin(), candidates_.end(), differs)) {
+            throw TypeError(
+                Concat(op_.name, ": ", name, " is ", NameOf(type), "; ", context_, "it must be ",
+                       Join(candidates_, " or ", [&](const Signature* one) { return NameOf(typeOf(one)); })));
+        }
+        candidates_.erase(std::remove_if(candidates_.begin(), candidates_.end(), differs), candidates_.end());
+        if (context_.empty()) context_ = "since " + name + " is " + NameOf(type) + ", ";
+    }
+
+private:
+    const Operator& op_;
+    std::vector<const Signature*> candidates_;
+    std::string context_;
+};
+
+const sim::Chip* ChipFor(const Target& target)
+{
+    if (target.name == "npu")
+        throw ValueError(
+            "target npu needs a build with the vendor's CANN toolkit, which this version cannot make; use sim or cpu");
+    if (target.name != "cpu" && target.name != "sim")
+        throw ValueError(Concat("there is no target '", target.name, "'; the targets are cpu, sim and npu"));
+    try {
+        simd::ActiveIsa();
+        const sim::Chip* named = target.chip.empty() ? nullptr : &sim::FindChip(target.chip);
+        if (target.name == "cpu") return nullptr;
+        return named != nullptr ? named : &sim::CurrentChip();
+    } catch (const std::invalid_argument& error) {
+        throw ValueError(error.what());
+    }
+}
+
+bool UsableInPlace(const InputSpec& spec, const TensorDesc& input, bool uploaded)
+{
+    if (spec.widened && input.type != AccumulatorOf(input.type)) return false;
+    if (spec.storage == Storage::Dense) return input.IsDense();
+    // An upload takes the gaps along.
+    return AsMatrix(input) && !(uploaded && input.SpanBytes() > 2 * input.Bytes());
+}
+
+} // namespace
+
+Call::Call(const Operator& op, Problem problem, const Target& target)
+    : op_(op), given_(std::move(problem)), chip_(ChipFor(target))
+{
+    CompleteInputs(op, given_);
+    CompleteAttributes(op, given_);
+    TypeMatcher types(op);
+    for (size_t i = 0; i < op.inputs.size(); ++i) {
+        if (given_.inputs[i]) types.Match(&Signature::inputs, i, op.inputs[i].name, given_.inputs[i]->type);
+    }
+    outputs_ = op.infer(given_);
+    for (size_t i = 0; i < op.outputs.size(); ++i)
+        types.Match(&Signature::outputs, i, "the output " + op.outputs[i], outputs_[i].type);
+
+    staged_ = given_;
+    for (size_t i = 0; i < op.inputs.size(); ++i) {
+        std::optional<TensorDesc>& input = staged_.inputs[i];
+        copied_.push_back(input && !UsableInPlace(op.inputs[i], *input, chip_ != nullptr));
+        if (copied_[i])
+            input = TensorDesc::Dense(op.inputs[i].widened ? AccumulatorOf(input->type) : input->type, input->shape);
+    }
+    const Platform platform{chip_ != nullptr ? chip_->arch : 0, 0};
+    backend_ = &LoadBackend(platform.arch);
+    const TargetScope scope(chip_);
+    tiling_ = op.tile(staged_, outputs_, {platform.arch, backend_->CoreCount()});
+}
+
+void Call::RequireMemory(bool inputsToo) const
+{
+    double host = 0;
+    auto device = static_cast<double>(tiling_.workspaceBytes);
+    const double onDevice = chip_ != nullptr ? 1 : 0;
+    for (size_t i = 0; i < staged_.inputs.size(); ++i) {
+        if (!staged_.inputs[i]) continue;
+        const auto staged = static_cast<double>(staged_.inputs[i]->SpanBytes());
+        host += (inputsToo ? static_cast<double>(given_.inputs[i]->Bytes()) : 0) + (copied_[i] ? staged : 0);
+        device += onDevice * staged;
+    }
+    for (const TensorDesc& output : outputs_) {
+        host += static_cast<double>(output.Bytes());
+        device += onDevice * static_cast<double>(output.Bytes());
+    }
+    ops::RequireMemory(host + device, op_.name); // the virtual NPU's memory is the host's too
+    if (chip_ != nullptr && device > static_cast<double>(chip_->hbmBytes)) {
+        throw MemoryError(Concat(std::fixed, std::setprecision(1), op_.name, " needs ", device / (1 << 30),
+                                 " GiB of device memory, and the ", chip_->name, " has ", chip_->hbmBytes >> 30));
+    }
+}
+
+} // namespace kukri::ops

@@ -1,0 +1,57 @@
+// Moves a call's tensors to the target and back.
+#include "backend/backend.hpp"
+#include "kukri/ops/call.hpp"
+
+namespace kukri::ops {
+
+Execution::Execution(const Call& call, const std::vector<const void*>& inputs, const std::vector<void*>& outputs)
+    : call_(call), hostOutputs_(outputs), inputs_(inputs), outputs_(outputs)
+{
+    const TargetScope scope(call.chip_);
+    const bool remote = call.chip_ != nullptr;
+    inputs_.resize(call.staged_.inputs.size());
+    for (size_t i = 0; i < inputs_.size(); ++i) {
+        const std::optional<TensorDesc>& staged = call.staged_.inputs[i];
+        if (!staged) continue;
+        if (call.copied_[i]) {
+            copies_.push_back(DenseCopy({*call.given_.inputs[i], const_cast<void*>(inputs_[i])}, staged->type));
+            inputs_[i] = copies_.back().data;
+        }
+        if (!remote) continue;
+        void* uploaded = Allocate(staged->SpanBytes());
+        if (uploaded != nullptr) call.backend_->Upload(uploaded, inputs_[i], staged->SpanBytes()).ThrowIfFailed();
+        inputs_[i] = uploaded;
+    }
+    for (size_t i = 0; remote && i < outputs_.size(); ++i) outputs_[i] = Allocate(call.outputs_[i].Bytes());
+    workspace_ = Allocate(call.tiling_.workspaceBytes);
+}
+
+void* Execution::Allocate(size_t bytes)
+{
+    if (bytes == 0) return nullptr;
+    void* memory = nullptr;
+    const Backend* backend = call_.backend_;
+    if (const Status status = backend->Allocate(&memory, bytes); !status.Ok()) throw MemoryError(status.Message());
+    deviceMemory_.emplace_back(memory, [backend](void* owned) { backend->Free(owned); });
+    return memory;
+}
+
+void Execution::Run() const
+{
+    const TargetScope scope(call_.chip_);
+    const Tiling& tiling = call_.tiling_;
+    const KernelCall kernelCall{inputs_.data(),     outputs_.data(), workspace_,
+                                tiling.data.data(), tiling.key,      tiling.cores};
+    call_.backend_->Run(call_.op_.name, kernelCall).ThrowIfFailed();
+}
+
+void Execution::Fetch() const
+{
+    for (size_t i = 0; i < outputs_.size(); ++i) {
+        const int64_t bytes = call_.outputs_[i].Bytes();
+        if (bytes > 0 && outputs_[i] != hostOutputs_[i])
+            call_.backend_->Download(hostOutputs_[i], outputs_[i], bytes).ThrowIfFailed();
+    }
+}
+
+} // namespace kukri::ops
