@@ -6,4 +6,3 @@ target_include_directories(kukri_peers SYSTEM PRIVATE ${KUKRI_PEERS}/include)
 target_link_libraries(kukri_peers PRIVATE kukri_cli_support CLI11::CLI11 ${KUKRI_DNNL_LIBRARY} ${CMAKE_DL_LIBS})
 # An old-style RPATH is inherited, so Kukri finds the peers' OpenMP runtime too and all share one pool.
 target_link_options(kukri_peers PRIVATE LINKER:--disable-new-dtags LINKER:--allow-shlib-undefined)
-set_target_properties(kukri_peers PROPERTIES ENABLE_EXPORTS ON)

@@ -7,12 +7,6 @@
 #include "contender.hpp"
 #include "kukri/core/status.hpp"
 
-// MKL keeps its best kernels for Intel's processors unless this says yes. A peer is worth comparing only at its best.
-extern "C" __attribute__((visibility("default"))) int mkl_serv_intel_cpu_true()
-{
-    return 1;
-} // NOLINT(readability-identifier-naming)
-
 namespace kukri::bench {
 namespace {
 

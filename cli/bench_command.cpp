@@ -41,6 +41,14 @@ std::vector<ops::DType> TypesOf(const Request& request, const ops::Operator& op)
     return types;
 }
 
+std::string Describe(const ops::Sizes& sizes, const ops::Workload& workload)
+{
+    std::string text;
+    for (const std::string& size : workload.sizes) text += (text.empty() ? "" : "x") + std::to_string(sizes.at(size));
+    for (const std::string& name : workload.switches) text += sizes.at(name) != 0 ? "," + name : "";
+    return text;
+}
+
 double Measure(const ops::Call& call, double seconds)
 {
     const BenchmarkData data(call);
@@ -67,14 +75,15 @@ void Run(const Request& request)
     std::printf("%s on %s, %s, threads: %d%s\n", op.name.c_str(), request.target.name.c_str(),
                 simd::ActiveIsa().c_str(), simd::NumThreads(),
                 native ? "" : " (times are this machine's, emulating; they are not an NPU's)");
-    std::printf("%-22s %-9s %12s %10s%s\n", "shape", "dtype", "time (us)", "GFLOP/s", native ? "   of peak" : "");
+    std::printf("%-18s %-28s %-9s %12s %10s%s\n", "name", "shape", "dtype", "time (us)", "GFLOP/s",
+                native ? "   of peak" : "");
     for (const ops::DType type : types) {
         const double peak = native ? simd::MeasurePeak(type, simd::NumThreads()) : 0;
         for (const NamedSizes& one : cases) {
             const double seconds = Measure(callFor(one, type), request.seconds);
             const double rate = op.workload.operations(one.sizes) / seconds;
-            std::printf("%-22s %-9s %12.1f %10.1f", Printable(one.name).c_str(), NameOf(type), seconds * 1e6,
-                        rate / 1e9);
+            std::printf("%-18s %-28s %-9s %12.1f %10.1f", Printable(one.name).c_str(),
+                        Describe(one.sizes, op.workload).c_str(), NameOf(type), seconds * 1e6, rate / 1e9);
             if (native) std::printf(" %8.0f%%", 100 * rate / peak);
             std::puts("");
             std::fflush(stdout);

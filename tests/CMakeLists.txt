@@ -25,3 +25,15 @@ endfunction()
 kukri_test(simd SOURCES simd/gemm_test.cpp simd/numeric_test.cpp)
 kukri_test(gemm LIBRARIES kukri::sim_a2
   SOURCES gemm/can_implement_test.cpp gemm/options_test.cpp gemm/own_kernel_test.cpp gemm/types_test.cpp)
+kukri_test(sim LIBRARIES kukri::sim
+  SOURCES sim/acl_test.cpp sim/copy_test.cpp sim/cube_test.cpp sim/fault_test.cpp sim/grid_test.cpp sim/load_test.cpp)
+
+# A weak symbol here could give every caller a copy that needs AVX-512: see simd/src/kernels/vector.hpp.
+add_test(NAME simd_isas_share_no_code COMMAND ${CMAKE_NM} --defined-only $<TARGET_OBJECTS:kukri_simd_isas>
+  COMMAND_EXPAND_LISTS)
+set_tests_properties(simd_isas_share_no_code PROPERTIES FAIL_REGULAR_EXPRESSION " [WT] ")
+
+if(KUKRI_BUILD_EXAMPLES)
+  add_test(NAME example_gemm_cpu COMMAND gemm_cpu)
+  add_test(NAME example_gemm_sim COMMAND gemm_sim)
+endif()

@@ -14,7 +14,7 @@ namespace {
 const void* ModuleOf(uintptr_t address)
 {
     Dl_info info{};
-    dladdr(reinterpret_cast<const void*>(address), &info); // NOLINT(performance-no-int-to-ptr)
+    dladdr(reinterpret_cast<const void*>(address), &info);
     return info.dli_fbase;
 }
 

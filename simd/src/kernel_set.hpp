@@ -25,10 +25,21 @@ struct Panels {
     int64_t panelBytes, stepBytes;
 };
 
+/// Columns are addressed in groups, so that rows may be cut into them.
+constexpr int64_t kGroupCols = 16;
+
 struct Output {
     char* data;
-    int64_t pitch; // bytes
+    int64_t pitch, groupPitch; // bytes
     DType type;
+};
+
+/// Memory that will be needed next, fetched into L2 a few lines at a time while the kernels multiply.
+struct Prefetch {
+    const char* run;
+    int64_t runs, runBytes, pitch;
+    int64_t linesPerTurn;
+    int64_t done = 0; // bytes of this run
 };
 
 /// out = start + x * panels + partial, for at most kBandRows rows.
@@ -36,10 +47,10 @@ struct Band {
     Operand x;
     const char* nextX; // what the caller will pass next, to be prefetched
     Panels y;
+    Prefetch* nextY;
     int64_t rows, cols, depth;
-    const char* start;   // an accumulator for each column, padded to a whole vector; or null
-    const char* partial; // sums of earlier K blocks, or null
-    int64_t partialPitch;
+    const char* start; // an accumulator for each column, padded to a whole vector; or null
+    Output partial;    // sums of earlier K blocks; its data may be null
     Output out;
     char* staging; // kBandRows lines of stagingPitch bytes
     int64_t stagingPitch;
@@ -55,10 +66,10 @@ struct KernelSet {
     /// With `needsOffsets`, adds each line's correction to `offsets`.
     void (*pack)(const Panels& dst, const Operand& y, int64_t cols, int64_t depth, int32_t* offsets);
     void (*multiply)(const Band& band);
-    /// sums[col][row] = x[row] . y[col]; both operands are contiguous along K.
+    /// sums[col][row] = x[row] . y[col]; y is contiguous along K.
     void (*dots)(char* sums, int64_t pitch, const Operand& x, int64_t rows, const Operand& y, int64_t cols,
                  int64_t depth);
-    /// out = sums (or their transpose) + bias; rows, cols and bias are those of `out`.
+    /// out = sums (or their transpose) + bias, for a row-major `out`; rows, cols and bias are those of `out`.
     void (*store)(const Output& out, const char* sums, int64_t pitch, bool transpose, int64_t rows, int64_t cols,
                   const char* bias);
     /// Runs the multiply-add instruction on registers, and returns the number of operations done.
@@ -71,6 +82,8 @@ struct IsaKernels {
 };
 
 const KernelSet& ActiveKernels(DType input);
+
+Output RowMajorOutput(void* data, int64_t pitchBytes, DType type);
 
 // One for each file of isa/. Those with a single set extend the instruction set before them.
 extern const IsaKernels kPortable, kAvx2, kAvx512, kNeon;

@@ -4,6 +4,11 @@
 
 namespace kukri::simd {
 
+Output RowMajorOutput(void* data, int64_t pitchBytes, DType type)
+{
+    return {static_cast<char*>(data), pitchBytes, kGroupCols * SizeOf(type), type};
+}
+
 void Widen(void* dst, const void* src, DType type, int64_t count)
 {
     VisitType(type, [&](auto element) {
@@ -17,7 +22,7 @@ void Widen(void* dst, const void* src, DType type, int64_t count)
 void Narrow(void* dst, int64_t dstStride, DType type, const void* src, int64_t srcStride, int64_t rows, int64_t cols)
 {
     // The float kernels' conversions keep subnormals, unlike those of the bfloat16 instructions.
-    const Output out{static_cast<char*>(dst), dstStride * SizeOf(type), type};
+    const Output out = RowMajorOutput(dst, dstStride * SizeOf(type), type);
     ActiveKernels(DType::Float32)
         .store(out, static_cast<const char*>(src), srcStride * kWordBytes, false, rows, cols, nullptr);
 }

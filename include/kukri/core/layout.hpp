@@ -74,7 +74,7 @@ struct nZ {
     KUKRI_HOST_DEVICE constexpr int64_t Offset(int64_t row, int64_t col) const
     {
         return Transposed{cols, rows, pitch}.Offset(col, row);
-    } // NOLINT(readability-suspicious-call-argument)
+    }
 };
 
 /// The order of L0A; `pitch` is the columns of a row of fractals.

@@ -11,6 +11,15 @@ namespace kukri::detail {
 template <class... Facts>
 inline constexpr bool kRefused = false;
 
+struct NoError {
+    static void Report() {}
+};
+
+/// Naming this raises `Error` unless `kHolds`. An error is a class template whose `Report` has a static_assert:
+/// in a function, unlike in a class, a failure does not make the compiler reject everything that follows.
+template <bool kHolds, class Error>
+using Require = std::integral_constant<void (*)(), &std::conditional_t<kHolds, NoError, Error>::Report>;
+
 template <class Option, class = void>
 struct KeyOf {
     using Type = void;

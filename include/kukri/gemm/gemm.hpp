@@ -18,13 +18,22 @@ using GemmKeys = KeySet<key::ElementB, key::ElementC, key::LayoutA, key::LayoutB
                         key::L0Tile, key::MainLoop, key::Schedule, Beside<>>;
 
 template <class... Options>
+struct OptionRules {
+    static void Report()
+    {
+        static_assert(
+            GemmKeys::kKnows<Options...>,
+            "Kukri: the options of Gemm are ElementB, ElementC, LayoutA, LayoutB, LayoutC, Bias, L1Tile, L0Tile, "
+            "RuntimeTiles, MainLoop (which holds the stages and UnitFlag), Schedule and Beside");
+        static_assert(GemmKeys::kOnceEach<Options...>, "Kukri: an option of Gemm is given twice");
+        static_assert(!kIsOneOf<RuntimeTiles, Options...> || GemmKeys::kUses<key::L0Tile, Options...> == 0,
+                      "Kukri: with RuntimeTiles, the L0 tile comes with the arguments too");
+    }
+};
+
+template <class... Options>
 struct CheckedOptions {
-    static_assert(GemmKeys::kKnows<Options...>,
-                  "Kukri: the options of Gemm are ElementB, ElementC, LayoutA, LayoutB, LayoutC, Bias, L1Tile, L0Tile, "
-                  "RuntimeTiles, MainLoop (which holds the stages and UnitFlag), Schedule and Beside");
-    static_assert(GemmKeys::kOnceEach<Options...>, "Kukri: an option of Gemm is given twice");
-    static_assert(!kIsOneOf<RuntimeTiles, Options...> || GemmKeys::kUses<key::L0Tile, Options...> == 0,
-                  "Kukri: with RuntimeTiles, the L0 tile comes with the arguments too");
+    using Checked = Require<false, OptionRules<Options...>>;
 
     template <class Default>
     using Option = Pick<Default, Options...>;

@@ -18,6 +18,13 @@ void kukri::sim::CheckStaticTensor(Memory memory, uint64_t address, uint64_t byt
     }
 }
 
+uint64_t kukri::sim::HostAddressOf(const Operand& tensor)
+{
+    Core& core = Enter("GetPhyAddr");
+    if (CapacityOf(tensor.memory) == 0) core.Fail(Problem::Parameter, "the tensor is unbound");
+    return reinterpret_cast<uint64_t>(core.Expose(tensor));
+}
+
 int64_t AscendC::GetBlockIdx()
 {
     const Core& core = Enter("GetBlockIdx");

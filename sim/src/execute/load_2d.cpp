@@ -6,40 +6,56 @@
 namespace kukri::sim {
 namespace {
 
-/// Interleaving the two halves of a square rotates each index by one bit, so log2(side) rounds transpose it.
-/// Compilers turn a round into vector shuffles.
-template <class T, int kSide>
-void TransposeSquare(T (&square)[kSide * kSide])
+template <class Vector, int kFirst, int... kLane>
+Vector Interleave(Vector a, Vector b, std::integer_sequence<int, kLane...> /*lanes*/)
 {
-    constexpr int kHalf = kSide * kSide / 2;
-    for (int round = 1; round < kSide; round *= 2) {
-        T zipped[2 * kHalf];
-        for (int64_t i = 0; i < kHalf; ++i) {
-            zipped[2 * i] = square[i];
-            zipped[2 * i + 1] = square[kHalf + i];
-        }
-        std::memcpy(square, zipped, sizeof zipped);
-    }
+    return __builtin_shufflevector(a, b, (kFirst + kLane / 2 + kLane % 2 * sizeof...(kLane))...);
 }
 
-/// A square whose fractals are stacked, into fractals `pitch` bytes apart.
-template <class T, int kSide>
+/// Transposes a square whose lines are 16 bytes, within a matrix whose lines are `kPitch` bytes. Interleaving the two
+/// halves of the square rotates each element's index by one bit, so log2(side) rounds do it.
+template <class T, int64_t kPitch>
+void TransposeVectors(char* dst, const char* src)
+{
+    typedef T Vector __attribute__((vector_size(16))); // NOLINT(modernize-use-using): g++ needs this
+    constexpr int kSide = 16 / sizeof(T);
+    constexpr auto kLanes = std::make_integer_sequence<int, kSide>{};
+    Vector lines[kSide];
+    for (int i = 0; i < kSide; ++i) std::memcpy(&lines[i], src + i * kPitch, sizeof(Vector));
+#pragma GCC unroll 4
+    for (int round = 1; round < kSide; round *= 2) {
+        Vector zipped[kSide];
+        for (int i = 0; i < kSide; i += 2) {
+            zipped[i] = Interleave<Vector, 0>(lines[i / 2], lines[(kSide + i) / 2], kLanes);
+            zipped[i + 1] = Interleave<Vector, kSide / 2>(lines[i / 2], lines[(kSide + i) / 2], kLanes);
+        }
+        for (int i = 0; i < kSide; ++i) lines[i] = zipped[i];
+    }
+    for (int i = 0; i < kSide; ++i) std::memcpy(dst + i * kPitch, &lines[i], sizeof(Vector));
+}
+
+/// A square of stacked fractals, into fractals `pitch` bytes apart: two by two squares of vectors.
+template <class T>
 void TransposeStacked(char* dst, int64_t pitch, const char* src)
 {
-    T square[kSide * kSide];
-    std::memcpy(square, src, sizeof square);
-    TransposeSquare<T, kSide>(square);
-    for (int64_t f = 0; f < kSide / kLines; ++f) std::memcpy(dst + f * pitch, square + f * kLines * kSide, kFractal);
+    constexpr int64_t kHalf = 16 / sizeof(T) * kBlock; // bytes in half the lines
+    for (int64_t i = 0; i < 2; ++i) {
+        for (int64_t j = 0; j < 2; ++j) {
+            TransposeVectors<T, kBlock>(dst + i * (kHalf == kFractal ? pitch : kHalf) + j * 16,
+                                        src + j * kHalf + i * 16);
+        }
+    }
 }
 
 void TransposeNibbles(char* dst, int64_t pitch, const char* src)
 {
-    constexpr int kSide = 64;
-    uint8_t square[kSide * kSide];
-    for (int i = 0; i < kSide * kSide; ++i) square[i] = src[i / 2] >> (i % 2 * 4) & 0xF;
-    TransposeSquare<uint8_t, kSide>(square);
-    for (int64_t i = 0; i < kSide * kSide / 2; ++i) {
-        dst[i / kFractal * pitch + i % kFractal] = static_cast<char>(square[2 * i] | square[2 * i + 1] << 4);
+    constexpr int64_t kSide = 64;
+    const auto nibble = [&](int64_t row, int64_t col) { return src[(row * kSide + col) / 2] >> (col % 2 * 4) & 0xF; };
+    for (int64_t i = 0; i < kSide; ++i) {
+        for (int64_t j = 0; j < kSide; j += 2) {
+            dst[i / kLines * pitch + i % kLines * kBlock + j / 2] =
+                static_cast<char>(nibble(j, i) | nibble(j + 1, i) << 4);
+        }
     }
 }
 
@@ -83,7 +99,7 @@ void Load2D(const Operand& dst, const Operand& src, const AscendC::LoadData2DPar
     const char* from = core.Data(src) + start;
     for (int64_t r = 0; r < params.repeatTimes; ++r, to += dstPitch, from += srcPitch) {
         if (params.ifTranspose) {
-            TransposeStacked<uint16_t, 16>(to, 0, from);
+            TransposeStacked<uint16_t>(to, 0, from);
         } else {
             std::memcpy(to, from, kFractal);
         }
@@ -122,8 +138,8 @@ void LoadSquares(const Operand& dst, const Operand& src, const AscendC::LoadData
             kFractal);
     core.Issue();
 
-    auto* transpose = src.type == Type::Int4 ? TransposeNibbles : TransposeStacked<uint8_t, 32>;
-    if (src.elementBytes == 2) transpose = TransposeStacked<uint16_t, 16>;
+    auto* transpose = src.type == Type::Int4 ? TransposeNibbles : TransposeStacked<uint8_t>;
+    if (src.elementBytes == 2) transpose = TransposeStacked<uint16_t>;
     if (src.elementBytes == 4) transpose = TransposeWords;
     for (int64_t r = 0; r < params.repeatTimes; ++r) {
         transpose(core.Data(dst) + r * repeatStep * kFractal, fractalStep * kFractal,

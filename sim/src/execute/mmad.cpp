@@ -50,51 +50,54 @@ Start StartOf(const Operand* bias, const AscendC::MmadParams& params)
     return bias->memory == Memory::BT ? Start::BiasTable : Start::Previous;
 }
 
-/// Copies the blocks of `lines` lines of K values into plain rows. int4 becomes int8.
-template <class Locate>
-void Gather(std::vector<char>& rows, const char* src, int64_t lines, int64_t blocks, bool nibbles, const Locate& locate)
+/// Memory aligned to a cache line, which grows as needed.
+class Scratch {
+public:
+    char* Reserve(int64_t bytes)
+    {
+        lines_.resize(std::max<size_t>(lines_.size(), CeilDiv(bytes, sizeof(Line))));
+        return lines_.data()->bytes;
+    }
+
+private:
+    struct alignas(64) Line {
+        char bytes[64];
+    };
+    std::vector<Line> lines_;
+};
+
+/// Turns fractals into plain lines of K values, and int4 into int8. Steps are bytes between fractals.
+const char* Gather(Scratch& scratch, const char* src, int64_t lines, int64_t blocks, int64_t lineStep,
+                   int64_t depthStep, bool nibbles)
 {
-    rows.resize(std::max<size_t>(rows.size(), lines * blocks * kBlock * (nibbles ? 2 : 1)));
-    char* to = rows.data();
+    const int64_t width = nibbles ? 2 * kBlock : kBlock;
+    char* const rows = scratch.Reserve(lines * blocks * width);
     for (int64_t line = 0; line < lines; ++line) {
-        for (int64_t block = 0; block < blocks; ++block) {
-            const char* from = src + locate(line, block);
-            if (!nibbles) {
-                std::memcpy(to, from, kBlock);
-                to += kBlock;
-                continue;
-            }
-            for (int i = 0; i < 2 * kBlock; ++i) *to++ = int4b_t(from[i / 2] >> (i % 2 * 4));
-        }
+        const char* from = src + line / kLines * lineStep + line % kLines * kBlock;
+        char* to = rows + line * blocks * width;
+        for (int64_t block = 0; !nibbles && block < blocks; ++block)
+            std::memcpy(to + block * kBlock, from + block * depthStep, kBlock);
+        for (int64_t i = 0; nibbles && i < blocks * width; ++i)
+            to[i] = int4b_t(from[i / width * depthStep + i % width / 2] >> (i % 2 * 4));
+    }
+    return rows;
+}
+
+void AddSaturating(int32_t* sums, const int32_t* terms, int64_t count)
+{
+    using Limits = std::numeric_limits<int32_t>;
+    for (int64_t i = 0; i < count; ++i) {
+        const auto sum = static_cast<int32_t>(static_cast<uint32_t>(sums[i]) + static_cast<uint32_t>(terms[i]));
+        const int32_t saturated = sums[i] < 0 ? Limits::min() : Limits::max();
+        sums[i] = ((sums[i] ^ sum) & (terms[i] ^ sum)) < 0 ? saturated : sum;
     }
 }
 
-float Add(float a, float b) { return a + b; }
-
-int32_t Add(int32_t a, int32_t b)
+void SpreadBias(char* l0c, const char* table, const Shape& shape)
 {
-    using Limits = std::numeric_limits<int32_t>;
-    const auto sum = static_cast<int32_t>(static_cast<uint32_t>(a) + static_cast<uint32_t>(b));
-    const int32_t saturated = a < 0 ? Limits::min() : Limits::max();
-    return ((a ^ sum) & (b ^ sum)) < 0 ? saturated : sum;
-}
-
-/// L0C = start + product, where the product is row-major and padded to whole fractals' width.
-template <class T>
-void Accumulate(char* l0c, const char* productBytes, const Shape& shape, Start start, const char* table)
-{
-    const int64_t width = RoundUp(shape.n, kLines);
     for (int64_t col = 0; col < shape.n; col += kLines) {
-        T* sums = reinterpret_cast<T*>(l0c) + col * RoundUp(shape.m, kLines);
-        const T* product = reinterpret_cast<const T*>(productBytes) + col;
-        T first[kLines] = {};
-        if (start == Start::BiasTable)
-            std::memcpy(first, table + col * sizeof(T), std::min(kLines, shape.n - col) * sizeof(T));
-        for (int64_t row = 0; row < shape.m; ++row, sums += kLines, product += width + kLines) {
-            T line[kLines];
-            std::memcpy(line, start == Start::Previous ? sums : first, sizeof line);
-            for (int64_t j = 0; j < kLines; ++j) line[j] = Add(line[j], product[j]);
-            std::memcpy(sums, line, sizeof line);
+        for (int64_t row = 0; row < shape.m; ++row) {
+            std::memcpy(l0c + (col * RoundUp(shape.m, kLines) + row * kLines) * 4, table + col * 4, kSumRow);
         }
     }
 }
@@ -112,34 +115,35 @@ void PoisonPadding(char* l0c, const Shape& shape)
     }
 }
 
-/// Returns the row-major product, whose rows are one fractal longer than n rounded up.
-const char* Multiply(const char* a, const char* b, const Operand& operand, const Shape& shape)
+void Multiply(char* l0c, bool accumulate, const char* a, const char* b, const Operand& operand, const Shape& shape)
 {
-    // No other core can run on this thread before the result is used.
-    thread_local std::vector<char> aRows;
-    thread_local std::vector<char> bColumns;
-    thread_local std::vector<char> product;
+    // No other core can run on this thread before the multiply ends.
+    thread_local Scratch aRows;
+    thread_local Scratch bColumns;
+    thread_local Scratch product;
     const bool nibbles = operand.type == Type::Int4;
-    Gather(aRows, a, shape.m, shape.depthBlocks, nibbles, [&](int64_t row, int64_t block) {
-        // With one row, the cube reads A as a plain vector.
-        return shape.m == 1 ? block * kBlock : (row / kLines * shape.aPitch + block) * kFractal + row % kLines * kBlock;
-    });
-    Gather(bColumns, b, shape.n, shape.depthBlocks, nibbles,
-           [&](int64_t col, int64_t block) { return (block * RoundUp(shape.n, kLines) + col) * kBlock; });
+    // With one row, the cube reads A as a plain vector.
+    a = Gather(aRows, a, shape.m, shape.depthBlocks, shape.aPitch * kFractal, shape.m == 1 ? kBlock : kFractal,
+               nibbles);
+    b = Gather(bColumns, b, shape.n, shape.depthBlocks, kFractal, RoundUp(shape.n, kLines) * kBlock, nibbles);
 
     const int64_t ld = shape.depthBlocks * PerBlock(operand);
-    simd::GemmProblem problem{
-        shape.m, shape.n, shape.k, DType::Int8, DType::Int32, {aRows.data(), ld, 1}, {bColumns.data(), 1, ld}};
+    simd::GemmProblem problem{shape.m,    shape.n,    shape.k, DType::Int8, DType::Int32,
+                              {a, ld, 1}, {b, 1, ld}, nullptr, l0c,         kLines};
+    problem.cGroupStride = RoundUp(shape.m, kLines) * kLines;
     if (operand.elementBytes > 1) {
-        problem.input = operand.type == Type::Half ? DType::Float16
-                                                   : (operand.type == Type::Float ? DType::Float32 : DType::BFloat16);
+        problem.input = operand.type == Type::Half ? DType::Float16 : DType::BFloat16;
+        if (operand.type == Type::Float) problem.input = DType::Float32;
         problem.output = DType::Float32;
+        problem.accumulate = accumulate;
+    } else if (accumulate) {
+        // One product cannot overflow, but adding it can, and the cube saturates.
+        const int64_t count = problem.cGroupStride * CeilDiv(shape.n, kLines);
+        problem.c = product.Reserve(count * 4);
+        simd::Gemm(problem, {1});
+        return AddSaturating(reinterpret_cast<int32_t*>(l0c), static_cast<const int32_t*>(problem.c), count);
     }
-    problem.ldc = RoundUp(shape.n, kLines) + kLines;
-    product.resize(std::max<size_t>(product.size(), shape.m * problem.ldc * 4 + kSumRow));
-    problem.c = product.data() + (-reinterpret_cast<uintptr_t>(product.data()) % kSumRow);
     simd::Gemm(problem, {1});
-    return static_cast<const char*>(problem.c);
 }
 
 } // namespace
@@ -171,9 +175,8 @@ void Mmad(const Operand& dst, const Operand& a, const Operand& b, const Operand*
     core.Issue();
     PassUnitFlags(core, params.unitFlag, false, dst, result);
 
-    const char* product = Multiply(core.Data(a), core.Data(b), a, shape);
-    (dst.type == Type::Float ? Accumulate<float> : Accumulate<int32_t>)(core.Data(dst), product, shape, start,
-                                                                        core.Data(table));
+    if (start == Start::BiasTable) SpreadBias(core.Data(dst), core.Data(table), shape);
+    Multiply(core.Data(dst), start != Start::Zero, core.Data(a), core.Data(b), a, shape);
     PoisonPadding(core.Data(dst), shape);
 }
 

@@ -83,7 +83,7 @@ aclError aclrtCreateStream(aclrtStream* stream)
     if (stream == nullptr) return Refuse(ACL_ERROR_INVALID_PARAM, __func__, "the result pointer is null");
     const std::lock_guard lock(TheStreams().mutex);
     // Handles are never reused, so a stale one is recognised.
-    *stream = reinterpret_cast<aclrtStream>(++TheStreams().created); // NOLINT(performance-no-int-to-ptr)
+    *stream = reinterpret_cast<aclrtStream>(++TheStreams().created);
     TheStreams().live[*stream] = {};
     return ACL_SUCCESS;
 }

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <optional>
 
 #include "kukri/sim/operand.hpp"
 #include "runtime/mapping.hpp"
@@ -23,7 +24,13 @@ constexpr int kPoison = 0xFF;
 
 class Buffers {
 public:
-    char* Base(Memory memory) const { return storage_.Data() + static_cast<int>(memory) * kSlot; }
+    /// Each memory starts on a 4 GiB boundary, so that the low half of a pointer into it is the on-chip address.
+    Buffers()
+    {
+        for (int i = 1; i < kMemoryCount; ++i) storage_[i].emplace(kSlot, size_t{1} << 32);
+    }
+
+    char* Base(Memory memory) const { return storage_[static_cast<int>(memory)]->Data(); }
 
     /// Must be called before the bytes below `end` are used.
     void Touch(Memory memory, int64_t end)
@@ -42,7 +49,7 @@ private:
     static constexpr int64_t kSlot = CapacityOf(Memory::L1);
     static constexpr int64_t kLookAhead = 1024;
 
-    Mapping storage_{kMemoryCount * kSlot};
+    std::array<std::optional<Mapping>, kMemoryCount> storage_;
     std::array<int64_t, kMemoryCount> ready_{};
 };
 

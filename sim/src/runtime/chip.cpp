@@ -59,7 +59,6 @@ namespace platform_ascendc {
 
 using kukri::sim::CurrentChip;
 
-// NOLINTBEGIN(readability-convert-member-functions-to-static): the vendor's interface
 uint32_t PlatformAscendC::GetCoreNumAic() const { return CurrentChip().cubeCores; }
 uint32_t PlatformAscendC::GetCoreNumAiv() const { return CurrentChip().vectorCores; }
 
@@ -80,7 +79,6 @@ void PlatformAscendC::GetCoreMemSize(const CoreMemType& memory, uint64_t& bytes)
         case CoreMemType::HBM: bytes = CurrentChip().hbmBytes; break;
     }
 }
-// NOLINTEND(readability-convert-member-functions-to-static)
 
 PlatformAscendC* PlatformAscendCManager::GetInstance()
 {

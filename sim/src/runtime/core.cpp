@@ -162,10 +162,15 @@ void Core::CheckLocalBounds(const Access& access)
     hardware_->buffers.Touch(operand.memory, end);
 }
 
+char* Core::Expose(const Operand& operand)
+{
+    hardware_->buffers.Touch(operand.memory, CapacityOf(operand.memory));
+    return Data(operand);
+}
+
 char* Core::Data(const Operand& operand) const
 {
-    if (operand.memory == Memory::GM)
-        return reinterpret_cast<char*>(operand.address); // NOLINT(performance-no-int-to-ptr)
+    if (operand.memory == Memory::GM) return reinterpret_cast<char*>(operand.address);
     return hardware_->buffers.Base(operand.memory) + operand.address;
 }
 

@@ -43,6 +43,8 @@ public:
     Instruction& Begin(pipe_t pipe, Instruction::Kind kind = Instruction::Kind::Work);
     void Issue();
     char* Data(const Operand& operand) const;
+    /// The same for a pointer that the kernel keeps, and may use anywhere in the buffer.
+    char* Expose(const Operand& operand);
     /// Lets other cores run until `ready()`, which is called with the grid locked.
     void WaitUntil(std::function<bool()> ready, std::string reason);
 

@@ -21,8 +21,8 @@ public:
     {
         for (int64_t row = 0; row < job_.rows; row += plan_.blockRows_) {
             const int64_t rows = std::min(plan_.blockRows_, job_.rows - row);
-            for (int64_t col = 0; col < job_.cols; col += plan_.blockCols_) {
-                const GemmTile block{row, col, rows, std::min(plan_.blockCols_, job_.cols - col)};
+            for (int64_t col = 0; col < job_.cols; col += BlockCols(col)) {
+                const GemmTile block{row, col, rows, BlockCols(col)};
                 int64_t k = 0;
                 do { // once even for K = 0, which leaves the bias
                     Sweep(block, k, std::min(plan_.blockDepth_, job_.depth - k));
@@ -33,6 +33,17 @@ public:
     }
 
 private:
+    bool Ragged(int64_t cols) const { return (cols & (kernels_.lanes - 1)) != 0; }
+
+    /// Kernels read whole vectors of y. So if y is read in place, a ragged last panel is split off and packed.
+    int64_t BlockCols(int64_t col) const
+    {
+        const int64_t cols = std::min(plan_.blockCols_, job_.cols - col);
+        if (plan_.packY_ || plan_.problem_.packedB != nullptr || !Ragged(cols)) return cols;
+        const int64_t unit = std::max(kernels_.panelCols, kGroupCols);
+        return cols > unit ? cols - cols % unit : cols;
+    }
+
     /// Adds one block of K to a block of the product.
     void Sweep(const GemmTile& block, int64_t k, int64_t depth) const
     {
@@ -43,7 +54,8 @@ private:
         band.depth = depth;
         band.start = PrepareStart(block, first);
         band.y = PrepareY(block, k, depth);
-        band.partialPitch = at_.sumsPitch;
+        Prefetch nextY = last ? SourceOfY(block.col + block.cols, 0, block) : SourceOfY(block.col, k + depth, block);
+        band.nextY = &nextY;
         band.staging = scratch_ + at_.staging;
         band.stagingPitch = at_.stagingPitch;
 
@@ -54,16 +66,35 @@ private:
             band.nextX = offset + band.rows < block.rows ? job_.x.At(row + band.rows, k).data
                                                          : job_.x.At(block.row, last ? 0 : k + depth).data;
             char* sums = scratch_ + at_.sums + (first && last ? 0 : offset * at_.sumsPitch);
-            band.partial = first ? nullptr : sums;
-            band.out = {sums, at_.sumsPitch, DType::Float32};
-            if (last && !plan_.swapped_) {
-                band.out = job_.out;
-                band.out.data += row * job_.out.pitch + block.col * SizeOf(job_.out.type);
-            }
+            Output c = job_.out;
+            if (!plan_.swapped_) c.data += row * c.pitch + block.col / kGroupCols * c.groupPitch;
+            const bool sumsInC = plan_.problem_.cGroupStride != 0;
+            const Output kept = sumsInC ? c : RowMajorOutput(sums, at_.sumsPitch, DType::Float32);
+            band.partial = first && !plan_.problem_.accumulate ? Output{} : kept;
+            band.out = last && !plan_.swapped_ ? c : kept;
             kernels_.multiply(band);
             if (last && plan_.swapped_)
                 plan_.Deliver(job_, sums, at_.sumsPitch, {row, block.col, band.rows, block.cols});
         }
+    }
+
+    /// With few rows, waiting for y's memory would take as long as using it, so `current` fetches the next block.
+    Prefetch SourceOfY(int64_t col, int64_t k, const GemmTile& current) const
+    {
+        if (!plan_.prefetchY_ || col >= job_.cols) return {};
+        const int64_t cols = std::min(plan_.blockCols_, job_.cols - col);
+        const int64_t depth = std::min(plan_.blockDepth_, job_.depth - k);
+        const int64_t bytes = SizeOf(plan_.problem_.input);
+        const Operand y = job_.y.At(col, k);
+        Prefetch next = y.depthStride == bytes ? Prefetch{y.data, cols, depth * bytes, y.lineStride, 0}
+                                               : Prefetch{y.data, depth, cols * bytes, y.depthStride, 0};
+        if (next.pitch == next.runBytes) next = {y.data, 1, next.runs * next.runBytes, 0, 0};
+        // A turn is 16 steps of one register tile.
+        const int64_t turns = CeilDiv(current.rows, 6) * CeilDiv(current.cols, kernels_.panelCols) *
+                              std::max<int64_t>(1, plan_.blockDepth_ / kernels_.valuesPerWord / 16);
+        const int64_t turnsPerRun = std::max<int64_t>(1, turns / std::max<int64_t>(1, next.runs));
+        next.linesPerTurn = std::min<int64_t>(16, CeilDiv(next.runBytes, turnsPerRun * kCacheLine));
+        return next;
     }
 
     /// The sums of a column start from its bias and its int8 correction.
@@ -91,7 +122,8 @@ private:
         const PackedMatrix* packed = plan_.problem_.packedB;
         if (packed == nullptr) {
             const Operand y = job_.y.At(block.col, k);
-            if (!plan_.packY_) return {const_cast<char*>(y.data), panelCols * kWordBytes, y.depthStride};
+            if (!plan_.packY_ && !Ragged(block.cols))
+                return {const_cast<char*>(y.data), panelCols * kWordBytes, y.depthStride};
             kernels_.pack(buffer, y, block.cols, depth, reinterpret_cast<int32_t*>(scratch_ + at_.start));
             return buffer;
         }

@@ -2,7 +2,6 @@
 //
 // Whatever affects the order of additions (path, roles, slices, block depth) ignores the number of threads.
 #include <algorithm>
-#include <cstdlib>
 #include <limits>
 
 #include "gemm/job.hpp"
@@ -11,24 +10,13 @@
 namespace kukri::simd {
 namespace {
 
-double Knob(const char* name, double fallback)
-{
-    const char* v = getenv(name);
-    return v ? atof(v) : fallback;
-}
-#define KNOB(n, d)                          \
-    ([] {                                   \
-        static const double v = Knob(n, d); \
-        return v;                           \
-    }())
-
 constexpr int64_t kScratchBudget = int64_t{48} << 20; // for all threads
 
 // Rough costs in cycles. They only rank alternatives.
 constexpr double kMultiplyCost = 0.5;  // a vector multiply-add
 constexpr double kPackCost = 0.25;     // a word
 constexpr double kTransposeCost = 0.4; // an output value
-constexpr double kThreadCost = 6000;   // waking a thread and waiting for it
+constexpr double kThreadCost = 4000;   // waking a thread and waiting for it
 
 /// The largest block of at most `limit` that cuts `extent` into equal parts, as a multiple of `unit`.
 int64_t EvenBlock(int64_t extent, int64_t limit, int64_t unit)
@@ -37,6 +25,9 @@ int64_t EvenBlock(int64_t extent, int64_t limit, int64_t unit)
     if (extent <= limit) return RoundUp(std::max<int64_t>(extent, 1), unit);
     return RoundUp(CeilDiv(extent, CeilDiv(extent, limit)), unit);
 }
+
+/// Tiles and blocks end on panel borders, so that a column meets the same kernel however C is cut.
+int64_t ColumnUnit(const KernelSet& kernels) { return std::max(kernels.panelCols, kGroupCols); }
 
 /// A pitch that does not send every row to the same cache set.
 int64_t SkewedPitch(int64_t words) { return (CeilDiv(words * kWordBytes, kCacheLine) | 1) * kCacheLine; }
@@ -58,9 +49,17 @@ GemmPlan::GemmPlan(const GemmProblem& problem, const GemmTuning& tuning)
 {
     if (rows_ == 0 || cols_ == 0) return;
     ChooseRoles();
+    if (IsTiny(rows_, cols_, problem.k) && tuning.tileRows + tuning.tileCols + tuning.depth == 0) {
+        // One block, with no further thought: planning would take as long as the product.
+        tileRows_ = blockRows_ = rows_;
+        tileCols_ = cols_;
+        blockCols_ = blockDepth_ = 64;
+        return;
+    }
     if (tuning.tileRows == 0 && tuning.tileCols == 0) ChooseSlices();
     ChooseTiles(tuning);
-    ChooseBlocks(tuning);
+    if (path_ == Path::Panels) ChooseBlocks(tuning);
+    FitScratch();
 }
 
 void GemmPlan::ChooseRoles()
@@ -76,35 +75,42 @@ void GemmPlan::ChooseRoles()
         return;
     }
 
-    const auto along = [&](const Operand& operand) { return operand.depthStride == bytes; };
+    if (problem_.cGroupStride == 0) ChoosePath();
+
+    // Rows of floats already are panels. Packing them only pays when they are spread out and used often.
+    if (problem_.input != DType::Float32 || y_.depthStride == bytes) return;
+    const bool aligned = (reinterpret_cast<uintptr_t>(y_.data) | y_.depthStride) % kCacheLine == 0;
+    const bool sharesCacheSets = y_.depthStride % 2048 == 0;
+    packY_ = !((aligned && y_.depthStride <= 1024) || (rows_ <= 64 && !sharesCacheSets));
+}
+
+void GemmPlan::ChoosePath()
+{
+    const int64_t depth = problem_.k;
+    const auto along = [&](const Operand& operand) { return operand.depthStride == SizeOf(problem_.input); };
     // Adding up the lanes must be small beside the products, and a strided vector is gathered first.
     constexpr int64_t kMaxGathered = 1 << 15;
     const int64_t words = CeilDiv(depth, kernels_->valuesPerWord);
     const auto suitsDots = [&](const Operand& matrix, const Operand& vectors, int64_t count) {
-        return count <= kMaxDotCols && along(matrix) && (along(vectors) || depth <= kMaxGathered) &&
-               words >= count * kernels_->lanes / 2;
+        const bool fillsLanes = along(matrix) ? words >= count * kernels_->lanes / 2 : std::max(rows_, cols_) > count;
+        return count <= kMaxDotCols && fillsLanes && (along(vectors) || depth <= kMaxGathered);
     };
     if (cols_ <= rows_ ? suitsDots(x_, y_, cols_) : suitsDots(y_, x_, rows_)) {
         path_ = Path::Dots;
         swapped_ = cols_ > rows_;
-    } else if (words > 0) {
+    } else if (words > 0 && (!IsTiny(rows_, cols_, depth) || cols_ < kernels_->lanes)) {
         const auto cost = [&](const Operand& x, int64_t rows, int64_t cols) {
             const auto passes = static_cast<double>(CeilDiv(cols, 256));
             return StepCost(*kernels_, rows, cols) +
                    (along(x) ? 0 : static_cast<double>(rows) * passes * 2 * kPackCost);
         };
-        const double transposing = static_cast<double>(rows_) * static_cast<double>(cols_) * KNOB("TC", kTransposeCost);
+        const double transposing = static_cast<double>(rows_) * static_cast<double>(cols_) * kTransposeCost;
         swapped_ = cost(y_, cols_, rows_) + transposing / static_cast<double>(words) < cost(x_, rows_, cols_);
     }
     if (swapped_) {
         std::swap(x_, y_);
         std::swap(rows_, cols_);
     }
-
-    // Rows of floats already are panels. Packing them only pays when they are spread out and used often.
-    const bool panelsInPlace = problem_.input == DType::Float32 && !along(y_) && cols_ % kernels_->lanes == 0;
-    const bool compact = y_.depthStride <= KNOB("CP", 256) && reinterpret_cast<uintptr_t>(y_.data) % kCacheLine == 0;
-    packY_ = !(panelsInPlace && (rows_ <= 6 || compact));
 }
 
 void GemmPlan::ChooseSlices()
@@ -112,7 +118,7 @@ void GemmPlan::ChooseSlices()
     constexpr int64_t kMaxOutputs = 128 * 128;
     constexpr int64_t kMinSliceWords = 2048;
     constexpr int64_t kMaxSlices = 64;
-    if (problem_.packedB != nullptr || rows_ > kMaxOutputs / cols_) return;
+    if (problem_.packedB != nullptr || problem_.cGroupStride != 0 || rows_ > kMaxOutputs / cols_) return;
     // A long, thin C has enough tiles, and needs its rows in one piece to stream them.
     if (std::max(rows_, cols_) > 256) return;
     const int64_t words = problem_.k / kernels_->valuesPerWord;
@@ -121,11 +127,10 @@ void GemmPlan::ChooseSlices()
 
 void GemmPlan::ChooseTiles(const GemmTuning& tuning)
 {
-    // Tiles end on panel borders, so that a column meets the same kernel however C is cut.
-    const int64_t colUnit = kernels_->panelCols;
+    const int64_t colUnit = ColumnUnit(*kernels_);
     const auto words = static_cast<double>(CeilDiv(problem_.k, kernels_->valuesPerWord) + 8);
     const double cycles = (StepCost(*kernels_, rows_, cols_) + static_cast<double>(rows_) * kPackCost) * words;
-    const double affordable = cycles / KNOB("THC", kThreadCost);
+    const double affordable = cycles / kThreadCost;
     if (affordable >= 2) {
         threads_ = static_cast<int>(std::min<double>(tuning.threads > 0 ? tuning.threads : NumThreads(), affordable));
     }
@@ -146,7 +151,7 @@ void GemmPlan::ChooseTiles(const GemmTuning& tuning)
         for (int64_t across = 1; across <= std::min<int64_t>(threads_, CeilDiv(cols_, colUnit)); ++across) {
             const int64_t rows = std::min(rows_, RoundUp(CeilDiv(rows_, threads_ / across), swapped_ ? 16 : 2));
             const int64_t cols = std::min(cols_, RoundUp(CeilDiv(cols_, across), colUnit));
-            const double cost = StepCost(*kernels_, rows, cols) + static_cast<double>(rows) * KNOB("RC", kPackCost / 2);
+            const double cost = StepCost(*kernels_, rows, cols) + static_cast<double>(rows) * kPackCost / 2;
             if (cost >= best) continue;
             best = cost;
             tileRows_ = rows;
@@ -160,28 +165,37 @@ void GemmPlan::ChooseTiles(const GemmTuning& tuning)
 
 void GemmPlan::ChooseBlocks(const GemmTuning& tuning)
 {
-    if (path_ == Path::Dots) return;
     const int64_t group = kernels_->valuesPerWord;
-    const int64_t blockWords = static_cast<int64_t>(KNOB("L2", 0.5) * L2Bytes()) / kWordBytes;
-    int64_t steps = KNOB("KC", 512);
-    if (cols_ < 256) steps = std::min<int64_t>(KNOB("KCN", 2048), blockWords / RoundUp(cols_, kernels_->lanes));
-    int64_t colLimit = 0;
-    if (rows_ <= 12 && problem_.packedB == nullptr && y_.depthStride != SizeOf(problem_.input)) {
-        // y is used once or twice, so what counts is to read its rows in long runs.
-        steps = std::max<int64_t>(KNOB("KCF", 16), 4096 / cols_);
-        colLimit = KNOB("NCF", 4096);
+    const int64_t bytes = SizeOf(problem_.input);
+    const bool fromSource = problem_.packedB == nullptr;
+    int64_t blockWords = L2Bytes() / 2 / kWordBytes; // the other half is for x and the sums passing through
+    int64_t steps = std::min<int64_t>(768, blockWords / 128);
+
+    if (fromSource && rows_ <= 128 && problem_.k > L2Bytes() / bytes / cols_) {
+        // Waiting for y would take as long as using it. Smaller blocks leave room to fetch the next meanwhile.
+        prefetchY_ = true;
+        blockWords /= 2;
+        steps = 256;
+    } else if (cols_ <= kernels_->panelCols) {
+        // x is used once. In place it streams best in long runs; converted, a strip must stay in L1.
+        const bool converted = kernels_->widens || kernels_->needsOffsets || x_.depthStride != bytes;
+        steps = converted ? 320 : std::min<int64_t>(2048, blockWords / RoundUp(cols_, kernels_->lanes));
     }
     if (tuning.depth > 0) steps = std::min(CeilDiv(tuning.depth, group), blockWords / kernels_->panelCols);
-    blockDepth_ = EvenBlock(CeilDiv(problem_.k, slices_), steps * group, 16 * group);
 
-    if (colLimit == 0) colLimit = std::min<int64_t>(blockWords / (blockDepth_ / group), KNOB("NC", 1024));
-    blockCols_ = EvenBlock(tileCols_, colLimit, kernels_->panelCols);
-    blockRows_ = EvenBlock(tileRows_, KNOB("MC", 4200), kBandRows);
+    blockDepth_ = EvenBlock(CeilDiv(problem_.k, slices_), steps * group, 16 * group);
+    blockCols_ =
+        EvenBlock(tileCols_, std::min<int64_t>(1024, blockWords / (blockDepth_ / group)), ColumnUnit(*kernels_));
+    blockRows_ = EvenBlock(tileRows_, 4200, kBandRows);
+}
+
+void GemmPlan::FitScratch()
+{
     while (ScratchBytes() > kScratchBudget) {
         if (blockRows_ > 4 * kBandRows) {
             blockRows_ = RoundUp(blockRows_ / 2, kBandRows);
-        } else if (blockCols_ > kernels_->panelCols) {
-            blockCols_ = RoundUp(blockCols_ / 2, kernels_->panelCols);
+        } else if (blockCols_ > ColumnUnit(*kernels_)) {
+            blockCols_ = RoundUp(blockCols_ / 2, ColumnUnit(*kernels_));
         } else {
             --threads_;
         }
@@ -200,7 +214,8 @@ GemmPlan::Scratch GemmPlan::LayOutScratch() const
     }
     const int64_t steps = blockDepth_ / kernels_->valuesPerWord;
     const int64_t cols = std::min(blockCols_, RoundUp(cols_, kernels_->lanes));
-    at.staging = packY_ ? (cols <= kernels_->panelCols ? cols : blockCols_) * steps * kWordBytes : 0;
+    const int64_t unit = ColumnUnit(*kernels_);
+    at.staging = (packY_ && cols > unit ? blockCols_ : unit) * steps * kWordBytes;
     at.stagingPitch = SkewedPitch(steps);
     at.start = at.staging + kBandRows * at.stagingPitch;
     at.sumsPitch = SkewedPitch(cols);

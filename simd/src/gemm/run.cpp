@@ -38,8 +38,9 @@ void GemmPlan::Multiply(const GemmTile& tile) const
 {
     const GemmTile part = swapped_ ? GemmTile{tile.col, tile.row, tile.cols, tile.rows} : tile;
     const int64_t bytes = SizeOf(problem_.output);
-    const Output out{static_cast<char*>(problem_.c) + (tile.row * problem_.ldc + tile.col) * bytes,
-                     problem_.ldc * bytes, problem_.output};
+    Output out = RowMajorOutput(problem_.c, problem_.ldc * bytes, problem_.output);
+    if (problem_.cGroupStride != 0) out.groupPitch = problem_.cGroupStride * bytes;
+    out.data += tile.row * out.pitch + tile.col / kGroupCols * out.groupPitch + tile.col % kGroupCols * bytes;
     const auto* bias = static_cast<const char*>(problem_.bias);
     if (bias != nullptr) bias += tile.col * SizeOf(problem_.biasType);
     const Job job{x_.At(part.row, 0), y_.At(part.col, 0), part.rows, part.cols, problem_.k, part.col, out, bias};
@@ -48,7 +49,7 @@ void GemmPlan::Multiply(const GemmTile& tile) const
 
 void GemmPlan::Run(const Job& job) const { path_ == Path::Dots ? RunDots(job) : RunPanels(job); }
 
-/// Stores sums that lie in the other orientation from the kernels' usual one: see the two callers.
+/// Moves finished sums from working memory into their part of C.
 void GemmPlan::Deliver(const Job& job, const char* sums, int64_t pitch, const GemmTile& part) const
 {
     const GemmTile at = swapped_ ? GemmTile{part.col, part.row, part.cols, part.rows} : part;
@@ -95,7 +96,8 @@ void GemmPlan::RunSlices(const Job& job) const
     Parallel(threads_, [&](int worker) {
         for (int64_t slice = slices * worker / threads_; slice < slices * (worker + 1) / threads_; ++slice) {
             const int64_t k = slice * sliceDepth;
-            const Output out{partials.get() + slice * values * kWordBytes, cCols * kWordBytes, sumType};
+            const Output out =
+                RowMajorOutput(partials.get() + slice * values * kWordBytes, cCols * kWordBytes, sumType);
             Run({job.x.At(0, k), job.y.At(0, k), job.rows, job.cols, std::min(sliceDepth, job.depth - k), 0, out,
                  nullptr});
         }

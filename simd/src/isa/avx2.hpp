@@ -16,7 +16,6 @@ struct Avx2Vectors : X86Vectors<Isa, 8> {
 
     static KUKRI_INLINE __m128i LowHalf(Bytes v) { return _mm_cvtsi64_si128((int64_t)v); }
 
-    static KUKRI_INLINE Floats MulAdd(Floats sum, Floats a, Floats b) { return _mm256_fmadd_ps(a, b, sum); }
     static KUKRI_INLINE Words ZeroExtend(Shorts v) { return (Words)_mm256_cvtepu16_epi32((__m128i)v); }
     static KUKRI_INLINE Words ZeroExtend(Bytes v) { return (Words)_mm256_cvtepu8_epi32(LowHalf(v)); }
     static KUKRI_INLINE Words SignExtend(Bytes v) { return (Words)_mm256_cvtepi8_epi32(LowHalf(v)); }

@@ -37,7 +37,6 @@ struct Avx512Vectors : X86Vectors<Isa, 16> {
         _mm256_mask_storeu_epi8(dst, FirstBits(bytes), (__m256i)value);
     }
 
-    static KUKRI_INLINE Floats MulAdd(Floats sum, Floats a, Floats b) { return _mm512_fmadd_ps(a, b, sum); }
     static KUKRI_INLINE Words ZeroExtend(Shorts v) { return (Words)_mm512_cvtepu16_epi32((__m256i)v); }
     static KUKRI_INLINE Words ZeroExtend(Bytes v) { return (Words)_mm512_cvtepu8_epi32((__m128i)v); }
     static KUKRI_INLINE Words SignExtend(Bytes v) { return (Words)_mm512_cvtepi8_epi32((__m128i)v); }

@@ -14,8 +14,17 @@
 
 namespace kukri::simd {
 
+// The multiply-adds are assembly because g++ copies the accumulator around their intrinsics, and then spills.
+
 template <class Isa, int kLanes>
 struct X86Vectors : Vectors<Isa, kLanes> {
+    template <class Floats>
+    static KUKRI_INLINE Floats MulAdd(Floats sum, Floats a, Floats b)
+    {
+        asm("vfmadd231ps %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
+        return sum;
+    }
+
     /// Keeps the optimiser from knowing a register's value.
     template <class V>
     static KUKRI_INLINE void Hide(V& value)
@@ -23,8 +32,6 @@ struct X86Vectors : Vectors<Isa, kLanes> {
         asm volatile("" : "+v"(value));
     }
 };
-
-// The dot products are assembly because g++ copies the accumulator around their intrinsics, and then spills.
 
 template <class Isa>
 struct Int16PairArithmetic : IntegerArithmetic<Isa> {

@@ -2,7 +2,7 @@
 // once, in order, which is all that matters when each of its values is used only a few times.
 #pragma once
 
-#include "kernels/vector.hpp"
+#include "kernels/combinations.hpp"
 
 namespace kukri::simd {
 
@@ -18,6 +18,8 @@ public:
     static void Run(char* sums, int64_t pitch, const Operand& x, int64_t rows, const Operand& y, int64_t cols,
                     int64_t depth)
     {
+        if (x.depthStride != Format::kValueBytes)
+            return Combinations<Format>::Run(sums, pitch, x, rows, y, cols, depth);
         static_assert(kMaxDotCols == 4);
         constexpr int kFewRows = Isa::kRegisters / 8;
         switch (cols) {

@@ -33,11 +33,13 @@ public:
     __attribute__((noinline)) static void Run(const Band& band, const Strip& strip, const char* y, int64_t col)
     {
         const int64_t outBytes = band.out.type == DType::Float16 || band.out.type == DType::BFloat16 ? 2 : 4;
-        char* const out = band.out.data + strip.row * band.out.pitch + col * outBytes;
-        const char* const partial =
-            band.partial == nullptr ? nullptr : band.partial + strip.row * band.partialPitch + col * kWordBytes;
-        Prefetch(out, band.out.pitch, kVectors * kLanes * outBytes);
-        if (partial != nullptr && partial != out) Prefetch(partial, band.partialPitch, kVectors * kVectorBytes);
+        const Output out = Corner(band.out, strip.row, col, outBytes);
+        Output partial{};
+        PrefetchTile(out);
+        if (band.partial.data != nullptr) {
+            partial = Corner(band.partial, strip.row, col, kWordBytes);
+            if (partial.data != out.data) PrefetchTile(partial);
+        }
 
         Tile sums;
         KUKRI_UNROLL
@@ -48,34 +50,52 @@ public:
             for (int r = 0; r < kRows; ++r) sums[r][v] = start;
         }
 
-        Accumulate(sums, strip, y, band.y.stepBytes);
+        Accumulate(sums, strip, y, band.y.stepBytes, *band.nextY);
 
-        if (partial != nullptr) {
+        if (partial.data != nullptr) {
             KUKRI_UNROLL
             for (int r = 0; r < kRows; ++r) {
                 KUKRI_UNROLL
                 for (int v = 0; v < kVectors; ++v) {
-                    sums[r][v] += Isa::template Load<Sum>(partial + r * band.partialPitch + v * kVectorBytes);
+                    sums[r][v] += Isa::template Load<Sum>(Vector(partial, r, v, kWordBytes));
                 }
             }
         }
         const int64_t lastLanes = Isa::Min(kLanes, band.cols - col - (kVectors - 1) * kLanes);
-        const int64_t pitch = band.out.pitch;
         Storer<Arithmetic>::WithType(
-            band.out.type, [&](auto as)
-                               __attribute__((always_inline)) { Write<decltype(as)>(out, pitch, sums, lastLanes); });
+            band.out.type, [&](auto as) __attribute__((always_inline)) { Write<decltype(as)>(out, sums, lastLanes); });
     }
 
 private:
-    static KUKRI_INLINE void Prefetch(const char* tile, int64_t pitch, int64_t bytes)
+    static KUKRI_INLINE Output Corner(Output matrix, int64_t row, uint64_t col, int64_t bytes)
+    {
+        matrix.data += row * matrix.pitch + col / kGroupCols * matrix.groupPitch + col % kGroupCols * bytes;
+        return matrix;
+    }
+
+    static KUKRI_INLINE char* Vector(const Output& tile, int row, int vector, int64_t bytes)
+    {
+        return Corner(tile, row, vector * kLanes, bytes).data;
+    }
+
+    static KUKRI_INLINE void PrefetchTile(const Output& tile)
     {
         KUKRI_UNROLL
-        for (int r = 0; r < kRows; ++r, tile += pitch) {
+        for (int r = 0; r < kRows; ++r) {
             KUKRI_UNROLL
-            for (int64_t at = 0; at < kVectors * kVectorBytes; at += kCacheLine) {
-                if (at < bytes) __builtin_prefetch(tile + at, 1, 3);
-            }
+            for (int v = 0; v < kVectors; v += kGroupCols / kLanes) __builtin_prefetch(Vector(tile, r, v, 0), 1, 3);
         }
+    }
+
+    static KUKRI_INLINE void Advance(Prefetch& ahead)
+    {
+        const int64_t end = Isa::Min(ahead.runBytes, ahead.done + ahead.linesPerTurn * kCacheLine);
+        for (int64_t at = ahead.done; at < end; at += kCacheLine) __builtin_prefetch(ahead.run + at, 0, 2);
+        ahead.done = end;
+        if (end < ahead.runBytes) return;
+        ahead.done = 0;
+        ahead.run += ahead.pitch;
+        --ahead.runs;
     }
 
     static KUKRI_INLINE void Step(Tile& sums, const char* x, int64_t pitch, const char* y)
@@ -91,7 +111,8 @@ private:
         }
     }
 
-    static KUKRI_INLINE void Accumulate(Tile& sums, const Strip& strip, const char* y, int64_t stepBytes)
+    static KUKRI_INLINE void Accumulate(Tile& sums, const Strip& strip, const char* y, int64_t stepBytes,
+                                        Prefetch& nextY)
     {
         const char* x = strip.x;
         const char* next = strip.next;
@@ -102,6 +123,7 @@ private:
             const char* line = next;
             KUKRI_UNROLL
             for (int r = 0; r < kRows; ++r, line += strip.nextPitch) __builtin_prefetch(line, 0, 2);
+            if (nextY.runs > 0) Advance(nextY);
             _Pragma("GCC unroll 1") for (int i = 0; i < kStepsPerLine; i += 2, x += 2 * kWordBytes, y += 2 * stepBytes)
             {
                 Step(sums, x, pitch, y);
@@ -116,13 +138,13 @@ private:
     }
 
     template <class Out>
-    static KUKRI_INLINE void Write(char* out, int64_t pitch, const Tile& sums, int64_t lastLanes)
+    static KUKRI_INLINE void Write(const Output& out, const Tile& sums, int64_t lastLanes)
     {
         KUKRI_UNROLL
-        for (int r = 0; r < kRows; ++r, out += pitch) {
+        for (int r = 0; r < kRows; ++r) {
             KUKRI_UNROLL
-            for (int v = 0; v + 1 < kVectors; ++v) Out::Put(out + v * kLanes * Out::kBytes, sums[r][v]);
-            Out::PutFirst(out + (kVectors - 1) * kLanes * Out::kBytes, sums[r][kVectors - 1], lastLanes);
+            for (int v = 0; v + 1 < kVectors; ++v) Out::Put(Vector(out, r, v, Out::kBytes), sums[r][v]);
+            Out::PutFirst(Vector(out, r, kVectors - 1, Out::kBytes), sums[r][kVectors - 1], lastLanes);
         }
     }
 };

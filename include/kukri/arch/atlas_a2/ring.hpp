@@ -13,7 +13,7 @@ namespace kukri {
 namespace detail {
 
 template <Pipe kFrom, Pipe kTo>
-KUKRI_DEVICE constexpr AscendC::HardEvent EventBetween()
+KUKRI_HOST_DEVICE constexpr AscendC::HardEvent EventBetween()
 {
     using Event = AscendC::HardEvent;
     constexpr int kStep = static_cast<int>(kTo) - static_cast<int>(kFrom);

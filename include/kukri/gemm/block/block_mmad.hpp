@@ -31,13 +31,8 @@ struct RefusedBlock {
 
 template <class Error, class Block, class Arguments>
 struct OrRefuse {
-    static constexpr size_t kReported = sizeof(Error);
-    using Type = std::conditional_t<kReported != 0, RefusedBlock<Arguments>, Block>;
-};
-
-template <class Block, class Arguments>
-struct OrRefuse<void, Block, Arguments> {
-    using Type = Block;
+    using Checked = Require<std::is_void_v<Error>, Error>;
+    using Type = std::conditional_t<std::is_void_v<Error>, Block, RefusedBlock<Arguments>>;
 };
 
 } // namespace detail

@@ -31,7 +31,11 @@ public:
     }
 
     /// How many of `available` cores are worth waking.
-    static int CoresFor(const Params& params, int available) { return Plan(params, available).Workers(); }
+    static int CoresFor(const Params& params, int available)
+    {
+        const bool alone = available == 1 || simd::GemmPlan::IsTiny(params.shape.m, params.shape.n, params.shape.k);
+        return alone ? 1 : Plan(params, available).Workers();
+    }
 
     // A lone core plans for all threads that it is allowed: a deep product has one tile, and spreads it itself.
     explicit CpuBlock(const Params& params)

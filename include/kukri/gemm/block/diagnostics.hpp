@@ -23,62 +23,92 @@ template <class T> struct ElementA;
 
 template <Memory kMemory, class Needed, class Available, class Alternative>
 struct TileTooLarge {
-    static_assert(
-        detail::kRefused<TileTooLarge>,
-        "Kukri: the tiles, with all their stages, overflow an on-chip memory; see BytesNeeded, BytesAvailable and Try");
+    static void Report()
+    {
+        static_assert(detail::kRefused<TileTooLarge>,
+                      "Kukri: the tiles, with all their stages, overflow an on-chip memory; see BytesNeeded, "
+                      "BytesAvailable and Try");
+    }
 };
 
 template <class Tiles, class Unit, class Alternative>
 struct TileNotAMultiple {
-    static_assert(detail::kRefused<TileNotAMultiple>,
-                  "Kukri: every side of a tile must be a positive multiple of 16 (of 32 for int8 on a cube); see Try");
+    static void Report()
+    {
+        static_assert(
+            detail::kRefused<TileNotAMultiple>,
+            "Kukri: every side of a tile must be a positive multiple of 16 (of 32 for int8 on a cube); see Try");
+    }
 };
 
 template <class Tiles, class Alternative>
 struct L0TileDiffers {
-    static_assert(detail::kRefused<L0TileDiffers>,
-                  "Kukri: the L0 tile must have the L1 tile's M and N, and at most its K; see Try");
+    static void Report()
+    {
+        static_assert(detail::kRefused<L0TileDiffers>,
+                      "Kukri: the L0 tile must have the L1 tile's M and N, and at most its K; see Try");
+    }
 };
 
 template <class Types, class Alternative>
 struct UnsupportedTypes {
-    static_assert(detail::kRefused<UnsupportedTypes>,
-                  "Kukri: A and B must both be half, bfloat16_t, float or int8_t, and C their type or the "
-                  "accumulator's (int32_t for int8_t); see Try");
+    static void Report()
+    {
+        static_assert(detail::kRefused<UnsupportedTypes>,
+                      "Kukri: A and B must both be half, bfloat16_t, float or int8_t, and C their type or the "
+                      "accumulator's (int32_t for int8_t); see Try");
+    }
 };
 
 template <class Types, class Alternative>
 struct UnsupportedBias {
-    static_assert(
-        detail::kRefused<UnsupportedBias>,
-        "Kukri: a bias has the accumulator's type or a 16-bit input's, and a cube cannot widen bfloat16_t; see Try");
+    static void Report()
+    {
+        static_assert(detail::kRefused<UnsupportedBias>,
+                      "Kukri: a bias has the accumulator's type or a 16-bit input's, and a cube cannot widen "
+                      "bfloat16_t; see Try");
+    }
 };
 
 template <class Layouts>
 struct UnsupportedLayouts {
-    static_assert(detail::kRefused<UnsupportedLayouts>,
-                  "Kukri: A and B are RowMajor or ColumnMajor (B also Prepacked on the CPU) and C is RowMajor; for a "
-                  "ColumnMajor C, multiply B's transpose by A's");
+    static void Report()
+    {
+        static_assert(
+            detail::kRefused<UnsupportedLayouts>,
+            "Kukri: A and B are RowMajor or ColumnMajor (B also Prepacked on the CPU) and C is RowMajor; for a "
+            "ColumnMajor C, multiply B's transpose by A's");
+    }
 };
 
 template <class Needed, class Available>
 struct TooManyStages {
-    static_assert(
-        detail::kRefused<TooManyStages>,
-        "Kukri: the stages need more event ids than a pair of pipes has; use fewer, or lower Beside<UserEventIds<3>>");
+    static void Report()
+    {
+        static_assert(detail::kRefused<TooManyStages>,
+                      "Kukri: the stages need more event ids than a pair of pipes has; use fewer, or lower "
+                      "Beside<UserEventIds<3>>");
+    }
 };
 
 template <class Policy>
 struct UnitFlagUnavailable {
-    static_assert(detail::kRefused<UnitFlagUnavailable>,
-                  "Kukri: the unit flag needs floating-point inputs and one accumulator stage; try UnitFlag<false>");
+    static void Report()
+    {
+        static_assert(
+            detail::kRefused<UnitFlagUnavailable>,
+            "Kukri: the unit flag needs floating-point inputs and one accumulator stage; try UnitFlag<false>");
+    }
 };
 
 template <class ArchTag>
 struct ArchUnavailable {
-    static_assert(detail::kRefused<ArchUnavailable>,
-                  "Kukri: the first argument must be Arch::Cpu or Arch::AtlasA2, and the latter needs "
-                  "-DKUKRI_ARCH=2201 (link kukri::sim_a2)");
+    static void Report()
+    {
+        static_assert(detail::kRefused<ArchUnavailable>,
+                      "Kukri: the first argument must be Arch::Cpu or Arch::AtlasA2, and the latter needs "
+                      "-DKUKRI_ARCH=2201 (link kukri::sim_a2)");
+    }
 };
 
 namespace detail {

@@ -54,6 +54,11 @@ struct GemmProblem {
     int64_t ldc = 0;
     const void* bias = nullptr; ///< n values, or null
     DType biasType = DType::Float32;
+
+    /// If not 0, C holds accumulators in groups of 16 columns, this many elements apart, as a cube's L0C does.
+    /// Its rows are padded to whole groups.
+    int64_t cGroupStride = 0;
+    bool accumulate = false; ///< adds to such a C instead of overwriting it
 };
 
 /// Overrides for a plan's choices; 0 leaves a choice to the plan.
@@ -87,6 +92,9 @@ public:
     /// The working memory of all threads together.
     int64_t ScratchBytes() const;
 
+    /// Whether a product is too small for a second thread, judged without planning it.
+    static bool IsTiny(int64_t m, int64_t n, int64_t k) { return m <= 48 && n <= 48 && k <= 48; }
+
     /// Computes one tile of the TileRows() x TileCols() grid.
     void Multiply(const GemmTile& tile) const;
 
@@ -107,9 +115,11 @@ private:
     class PanelLoop;
 
     void ChooseRoles();
+    void ChoosePath();
     void ChooseSlices();
     void ChooseTiles(const GemmTuning& tuning);
     void ChooseBlocks(const GemmTuning& tuning);
+    void FitScratch();
     Scratch LayOutScratch() const;
 
     void Run(const Job& job) const;
@@ -127,6 +137,7 @@ private:
     Path path_ = Path::Panels;
     bool swapped_ = false;
     bool packY_ = true;
+    bool prefetchY_ = false;
     int threads_ = 1;
     int64_t slices_ = 1;
     int64_t tileRows_ = 1, tileCols_ = 1;

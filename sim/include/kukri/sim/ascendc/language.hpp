@@ -21,10 +21,10 @@ using bfloat16_t = kukri::simd::BFloat16;
 
 /// Marks what is callable from a kernel.
 #define KUKRI_SIM_CALL
-#endif
 
 /// Tells a library that its kernels will run on the virtual NPU.
 #define KUKRI_SIM 1
+#endif
 
 // Calls that the optimiser merged would lose their lines.
 #ifdef __clang__

@@ -58,6 +58,7 @@ KUKRI_SIM_CALL constexpr Memory MemoryOf(AscendC::TPosition position)
 }
 
 KUKRI_SIM_ENTRY void CheckStaticTensor(Memory memory, uint64_t address, uint64_t bytes);
+KUKRI_SIM_ENTRY uint64_t HostAddressOf(const Operand& tensor);
 
 } // namespace kukri::sim
 
@@ -104,6 +105,8 @@ public:
 
     KUKRI_SIM_CALL void SetAddr(const TBuffAddr& address) { address_ = address; }
     KUKRI_SIM_CALL uint32_t GetSize() const { return address_.dataLen * 2 / kukri::sim::BytesOf<T>(2); }
+    /// A pointer that a kernel may use, whose low 32 bits are the offset in the buffer.
+    KUKRI_SIM_CALL uint64_t GetPhyAddr(uint32_t offset = 0) const { return kukri::sim::HostAddressOf((*this)[offset]); }
     KUKRI_SIM_CALL int32_t GetPosition() const { return address_.logicPos; }
 
     KUKRI_SIM_CALL operator kukri::sim::Operand() const

@@ -1,0 +1,41 @@
+# A front for the CMake presets. Each target installs what it needs first.
+PYTHON := $(CURDIR)/.env/test/bin/python
+PRESETS := default clang $(if $(filter x86_64,$(shell uname -m)),aarch64)
+
+.PHONY: all configure demo test lint peers clean
+
+all: configure
+	cmake --build --preset default
+
+configure:
+	@scripts/setup.sh build
+	@cmake --preset default >/dev/null
+
+demo: configure
+	@cmake --build --preset default --target kukri_cli gemm_cpu gemm_sim
+	@build/examples/gemm_cpu
+	@build/examples/gemm_sim
+
+test:
+	@scripts/setup.sh test
+	set -e; for preset in $(PRESETS); do \
+	  cmake --preset $$preset >/dev/null; cmake --build --preset $$preset; ctest --preset $$preset -j 2; \
+	done
+	$(PYTHON) -m pip install --quiet --no-build-isolation --no-deps --force-reinstall --root-user-action=ignore \
+	  -C build-dir=build/python -C cmake.define.KUKRI_WERROR=ON .
+	$(PYTHON) -m pytest -q
+
+lint:
+	@scripts/setup.sh test
+	@scripts/setup.sh peers
+	scripts/lint.sh
+
+# make peers ARGS="--dtype fp32 --only bert"
+peers:
+	@scripts/setup.sh peers
+	@cmake -S . -B build/peers -G Ninja -DKUKRI_PEERS="$(CURDIR)/.env/peers" >/dev/null
+	@cmake --build build/peers --target kukri_peers >&2
+	@scripts/peers.sh $(ARGS)
+
+clean:
+	rm -rf build

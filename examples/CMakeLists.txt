@@ -1,0 +1,10 @@
+# An example is one source, built once for each target.
+function(kukri_example name)
+  add_executable(${name}_cpu ${name}.cpp)
+  target_link_libraries(${name}_cpu PRIVATE kukri::kukri)
+  add_executable(${name}_sim ${name}.cpp)
+  target_link_libraries(${name}_sim PRIVATE kukri::sim_a2)
+  set_target_properties(${name}_cpu ${name}_sim PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()
+
+kukri_example(gemm)

@@ -1,0 +1,69 @@
+"""Makes a Python function from an operator's declaration."""
+
+from collections.abc import Callable
+from inspect import Parameter, Signature
+from typing import Any
+
+import numpy as np
+
+from kukri import _arrays, _core
+
+_COMMON = {
+    "target": ("cpu", "cpu, or sim for the virtual NPU"),
+    "chip": (None, "the chip that sim is, such as 910B3"),
+}
+
+
+def _signature(op: _core.Operator) -> Signature:
+    inputs = [
+        Parameter(spec.name, Parameter.POSITIONAL_OR_KEYWORD, default=None if spec.optional else Parameter.empty)
+        for spec in op.inputs
+    ]
+    defaults: dict[str, object] = {spec.name: None if spec.default == "" else spec.default for spec in op.attributes}
+    defaults |= {name: default for name, (default, _) in _COMMON.items()}
+    return Signature(inputs + [Parameter(name, Parameter.KEYWORD_ONLY, default=d) for name, d in defaults.items()])
+
+
+def _docstring(op: _core.Operator) -> str:
+    options = {spec.name: spec.help for spec in op.attributes} | {name: text for name, (_, text) in _COMMON.items()}
+    lines = [op.summary, "", "Returns a torch tensor if any input is one, and otherwise a NumPy array.", ""]
+    return "\n".join(lines + [f"{name}: {text}" for name, text in options.items()])
+
+
+def _attribute(value: Any, owner: str) -> bool | int | float | str:
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, bool | int | float | str):
+        return value
+    if isinstance(value, type | np.dtype) or type(value).__name__ == "dtype":
+        return _arrays.dtype_name(value)
+    raise TypeError(f"{owner} cannot be a {type(value).__name__}")
+
+
+def make_function(op: _core.Operator) -> Callable[..., Any]:
+    name = op.name
+    signature = _signature(op)
+    input_names = [spec.name for spec in op.inputs]
+
+    def function(*args: Any, target: str = "cpu", chip: str | None = None, **kwargs: Any) -> Any:
+        if not isinstance(target, str) or not isinstance(chip, str | None):
+            raise TypeError(f"{name}: target and chip must be strings")
+        try:
+            given = signature.bind(*args, **kwargs).arguments if kwargs or len(args) > len(input_names) else None
+        except TypeError as error:
+            raise TypeError(f"{name}: {error}") from None
+        values = args if given is None else [given.pop(key, None) for key in input_names]
+        inputs = [
+            None if value is None else _arrays.export(value, f"{name}: {key}")
+            for key, value in zip(input_names, values, strict=False)
+        ]
+        attributes = {key: _attribute(v, f"{name}: {key}") for key, v in (given or {}).items() if v is not None}
+        allocate = _arrays.allocate_torch if any(map(_arrays.is_torch, values)) else _arrays.allocate_numpy
+        results = op.run(inputs, attributes, target, chip or "", allocate)
+        return results[0] if len(results) == 1 else tuple(results)
+
+    function.__name__ = function.__qualname__ = name
+    function.__module__ = "kukri"
+    function.__doc__ = _docstring(op)
+    function.__signature__ = signature  # type: ignore[attr-defined]
+    return function

@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# clang-format, clang-tidy, ruff and mypy over the whole tree. Any warning fails.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+bin=$PWD/.env/test/bin
+
+git ls-files --cached --others --exclude-standard '*.cpp' '*.hpp' '*.h' | xargs clang-format --dry-run --Werror
+"$bin/ruff" check .
+"$bin/ruff" format --check .
+"$bin/mypy"
+
+# Configured only, for the compile commands of every source. The Arm kernels have those of the cross build.
+cmake -S . -B build/lint -G Ninja -DCMAKE_CXX_COMPILER=clang++ -DKUKRI_BUILD_TESTS=ON -DKUKRI_BUILD_EXAMPLES=ON \
+  -DKUKRI_BUILD_PYTHON=ON -DPython_EXECUTABLE="$bin/python" -DKUKRI_PEERS="$PWD/.env/peers" >/dev/null
+grep -o "\"file\": \"$PWD/[^\"]*" build/lint/compile_commands.json | cut -d'"' -f4 | grep -v "^$PWD/.env/" | sort -u |
+  xargs -d '\n' -P "$(nproc)" -n 1 clang-tidy --quiet -p build/lint 2> >(grep -v 'warnings\? generated' >&2)
+if [[ $(uname -m) == x86_64 ]]; then
+  clang-tidy --quiet simd/src/isa/neon*.cpp -- --target=aarch64-linux-gnu -march=armv8.2-a+dotprod -std=c++17 \
+    -Isimd/include -Isimd/src 2> >(grep -v 'warnings\? generated' >&2)
+fi

@@ -1,0 +1,48 @@
+"""The installed package, moved elsewhere and used from outside the tree by the README's own code."""
+
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent.parent
+
+
+def readme_block(language):
+    return re.search(rf"```{language}\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL).group(1)
+
+
+def run(*command, cwd=None):
+    result = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    directory = tmp_path_factory.mktemp("install")
+    run("cmake", "--install", ROOT / "build", "--prefix", directory / "first")
+    return Path(shutil.move(directory / "first", directory / "moved here"))
+
+
+@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+def test_find_package(prefix, tmp_path, compiler):
+    (tmp_path / "main.cpp").write_text(readme_block("cpp"))
+    (tmp_path / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.22)\nproject(user CXX)\n" + readme_block("cmake")
+    )
+    run("cmake", "-S.", "-Bout", f"-DCMAKE_PREFIX_PATH={prefix}", f"-DCMAKE_CXX_COMPILER={compiler}", cwd=tmp_path)
+    run("cmake", "--build", "out", "-j2", cwd=tmp_path)
+    assert run(tmp_path / "out/on_cpu") == run(tmp_path / "out/on_sim") == "600\n"
+
+
+@pytest.mark.parametrize("target", ["cpu", "sim"])
+def test_installed_command(prefix, target):
+    assert "int8" in run(prefix / "bin/kukri", "bench", "--shape", "8x8x8", "--seconds", "0", "--target", target)
+
+
+def test_readme_python(tmp_path):
+    assert run(sys.executable, "-c", readme_block("python"), cwd=tmp_path) == "600.0\n"

@@ -1,0 +1,111 @@
+"""Arrays as callers really pass them, and their mistakes."""
+
+import inspect
+import multiprocessing
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+import torch
+
+import kukri
+
+WHOLE = np.random.default_rng(2).integers(-4, 5, (90, 120)).astype(np.float32)  # products of these are exact
+ONES = np.ones((3, 3), np.float32)
+targets = pytest.mark.parametrize("target", ["cpu", "sim"])
+
+VIEWS = {
+    "part": lambda x: x[3:33, 5:35],
+    "transposed part": lambda x: x.T[3:33, 5:35],
+    "stepped": lambda x: x[::3, ::4],
+    "reversed": lambda x: x[29::-1, 29::-1],
+    "broadcast": lambda x: np.broadcast_to(x[0, :30], (30, 30)),
+    "overlapping": lambda x: np.lib.stride_tricks.sliding_window_view(x[0, :59], 30),
+    "big-endian": lambda x: x[:30, :30].astype(">f4"),
+    "unaligned": lambda x: np.frombuffer(b"\0" + x[:30, :30].tobytes(), np.float32, offset=1).reshape(30, 30),
+}
+
+
+@targets
+@pytest.mark.parametrize("view", VIEWS)
+def test_any_strides(view, target):
+    x = VIEWS[view](WHOLE)
+    np.testing.assert_array_equal(kukri.matmul(x, x, x[:, 0], target=target), x @ x + x[:, 0])
+    np.testing.assert_array_equal(kukri.matmul(x, x[:, 1], target=target), x @ x[:, 1])
+    np.testing.assert_array_equal(kukri.matmul(x[:, :1], x[:1], target=target), x[:, :1] @ x[:1])
+
+
+@targets
+def test_permuted_batches(target):
+    x = torch.from_numpy(WHOLE)
+    for a in (x[None].permute(0, 2, 1), x.reshape(4, 30, 90).permute(1, 0, 2)):
+        assert torch.equal(kukri.matmul(a, x, target=target), a @ x)
+
+
+@targets
+@pytest.mark.parametrize("dtype", ["float32", "fp32", np.float32, np.dtype("float32"), torch.float32])
+def test_output_in_the_accumulators_type(dtype, target):
+    a = np.full((1, 2049), 1, np.float16)
+    result = kukri.matmul(a, b=a, transpose_b=True, out_dtype=dtype, target=target)
+    assert (result.dtype, result.item()) == (np.float32, 2049)
+
+
+@pytest.mark.parametrize(
+    ("args", "kwargs", "error", "message"),
+    [
+        ((ONES, ONES[:2]), {}, ValueError, r"\(3, 3\) and \(2, 3\)"),
+        ((ONES, ONES, ONES[0, :2]), {}, ValueError, r"bias has shape \(2,\)"),
+        ((ONES, ONES[None]), {}, ValueError, "b has shape"),
+        ((ONES[0, 0, ...], ONES), {}, ValueError, "a is a scalar"),
+        ((ONES, np.ones((3, 3))), {}, TypeError, r"b is float64.*astype\(np.float32\)"),
+        ((ONES, ONES.astype(np.float16)), {}, TypeError, "b is float16; since a is float32, it must be float32"),
+        ((ONES.astype(np.int32), ONES), {}, TypeError, "a is int32"),
+        ((ONES, ONES.astype(object)), {}, TypeError, "b is object"),
+        ((ONES, [[1.0]]), {}, TypeError, "b is a list"),
+        ((ONES, np.ma.array(ONES)), {}, TypeError, "b is a masked array"),
+        ((ONES,), {}, TypeError, "missing its input b"),
+        ((ONES, ONES), {"alpha": 2}, TypeError, "alpha"),
+        ((ONES, ONES), {"transpose_a": "yes"}, TypeError, "transpose_a must be true or false"),
+        ((ONES, ONES), {"out_dtype": "int8"}, TypeError, "output c is int8"),
+        ((ONES, ONES), {"target": "gpu"}, ValueError, "no target 'gpu'"),
+        ((ONES, ONES), {"target": "npu"}, ValueError, "CANN"),
+        ((ONES, ONES), {"target": "sim", "chip": "310"}, ValueError, "910B1"),
+        ((torch.ones(3, 3, requires_grad=True), ONES), {}, ValueError, "a requires a gradient"),
+        ((torch.ones(3, 3, device="meta"), ONES), {}, ValueError, "a is on device meta"),
+        ((np.ones((10**7, 1), np.float32), np.ones((1, 10**7), np.float32)), {}, MemoryError, "GiB are available"),
+    ],
+)
+def test_mistakes_are_named(args, kwargs, error, message):
+    with pytest.raises(error, match=message):
+        kukri.matmul(*args, **kwargs)
+
+
+def test_the_signature_comes_from_the_registry():
+    assert str(inspect.signature(kukri.matmul)).startswith("(a, b, bias=None, *, transpose_a=False")
+
+
+def test_thread_limit():
+    kukri.set_num_threads(3)
+    assert kukri.get_num_threads() == 3
+    kukri.set_num_threads(0)
+    with pytest.raises(ValueError, match="-1"):
+        kukri.set_num_threads(-1)
+
+
+def is_right(target):
+    x = np.tile(WHOLE, (4, 1))
+    return np.array_equal(kukri.matmul(x, x.T, target=target), np.einsum("ik,jk", x, x))
+
+
+@targets
+def test_concurrent_callers(target):
+    with ThreadPoolExecutor(4) as pool:
+        assert all(pool.map(is_right, [target] * 16))
+
+
+@targets
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_after_fork(target):
+    assert is_right(target)
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply_async(is_right, [target]).get(timeout=60)

@@ -1,0 +1,71 @@
+// The host runtime.
+#include <thread>
+
+#include "kukri/sim/chip.hpp"
+#include "sim/bench.hpp"
+#include "tiling/platform/platform_ascendc.h"
+
+namespace kukri::test {
+namespace {
+
+using testing::HasSubstr;
+
+TEST(Acl, AllocationsHaveOnlyThePromisedAlignment)
+{
+    const DeviceBytes memory(100);
+    EXPECT_EQ(reinterpret_cast<uintptr_t>(memory.Data()) % 512, 64U);
+}
+
+TEST(Acl, RefusesBadMemoryCalls)
+{
+    const DeviceBytes memory(64);
+    char host[256] = {};
+    void* pointer = nullptr;
+    EXPECT_EQ(aclrtMalloc(&pointer, 0, ACL_MEM_MALLOC_HUGE_FIRST), ACL_ERROR_INVALID_PARAM);
+    EXPECT_EQ(aclrtMalloc(&pointer, SIZE_MAX, ACL_MEM_MALLOC_HUGE_FIRST), ACL_ERROR_RT_MEMORY_ALLOCATION);
+    EXPECT_EQ(aclrtFree(host), ACL_ERROR_INVALID_PARAM);
+    EXPECT_EQ(aclrtMemcpy(memory.Data(), 8, host, 9, ACL_MEMCPY_HOST_TO_DEVICE), ACL_ERROR_INVALID_PARAM);
+    EXPECT_EQ(aclrtMemcpy(memory.Data(), 256, host, 256, ACL_MEMCPY_HOST_TO_DEVICE), ACL_ERROR_INVALID_PARAM);
+    EXPECT_THAT(aclGetRecentErrMsg(), HasSubstr("an allocation of 64"));
+    EXPECT_EQ(aclrtMemcpy(memory.Data(), 8, host, 8, ACL_MEMCPY_DEVICE_TO_HOST), ACL_ERROR_INVALID_PARAM);
+}
+
+TEST(Acl, AThreadNeedsItsOwnDevice)
+{
+    std::thread([] {
+        void* pointer = nullptr;
+        EXPECT_EQ(aclrtMalloc(&pointer, 8, ACL_MEM_MALLOC_HUGE_FIRST), ACL_ERROR_RT_CONTEXT_NULL);
+        EXPECT_EQ(aclrtSetDevice(1), ACL_ERROR_RT_INVALID_DEVICEID);
+    }).join();
+}
+
+TEST(Acl, AFaultStopsItsStreamUntilItIsSynchronised)
+{
+    aclrtSetDevice(0);
+    aclrtStream stream = nullptr;
+    ASSERT_EQ(aclrtCreateStream(&stream), ACL_SUCCESS);
+    int runs = 0;
+    sim::Launch({sim::kCubeKernel, 1, stream}, [] { AscendC::WaitFlag<AscendC::HardEvent::M_FIX>(0); });
+    sim::Launch({sim::kCubeKernel, 1, stream}, [&] { ++runs; });
+    EXPECT_EQ(aclrtSynchronizeStream(nullptr), ACL_SUCCESS);
+    EXPECT_EQ(aclrtSynchronizeStream(stream), ACL_ERROR_RT_AICORE_TIMEOUT);
+    sim::Launch({sim::kCubeKernel, 1, stream}, [&] { ++runs; });
+    EXPECT_EQ(runs, 1);
+    EXPECT_EQ(aclrtDestroyStream(stream), ACL_SUCCESS);
+    EXPECT_EQ(aclrtSynchronizeStream(stream), ACL_ERROR_RT_PARAM_INVALID);
+}
+
+TEST(Platform, AnswersForTheCurrentChip)
+{
+    const sim::ChipScope chip(sim::FindChip("ascend910b4"));
+    const auto* platform = platform_ascendc::PlatformAscendCManager::GetInstance();
+    uint64_t bytes = 0;
+    platform->GetCoreMemSize(platform_ascendc::CoreMemType::UB, bytes);
+    EXPECT_EQ(bytes, 196352U);
+    EXPECT_EQ(platform->GetCoreNumAic(), 20U);
+    EXPECT_EQ(platform->GetCoreNum(), 40U);
+    EXPECT_THROW(sim::FindChip("310P"), std::invalid_argument);
+}
+
+} // namespace
+} // namespace kukri::test
