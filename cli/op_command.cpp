@@ -35,6 +35,7 @@ void Run(const ops::Operator& op, const Request& request)
     std::deque<ops::HostTensor> results;
     std::vector<const void*> inputs;
     std::vector<void*> outputs;
+    inputs.reserve(readers.size());
     for (NpyReader& reader : readers) inputs.push_back(sources.emplace_back(reader.Read()).data);
     for (const ops::TensorDesc& output : call.Outputs()) outputs.push_back(results.emplace_back(output).data);
     const ops::Execution execution(call, inputs, outputs);

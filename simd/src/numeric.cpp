@@ -14,8 +14,10 @@ void Widen(void* dst, const void* src, DType type, int64_t count)
     VisitType(type, [&](auto element) {
         using T = decltype(element);
         using Wide = std::conditional_t<std::is_integral_v<T>, int32_t, float>;
-        for (int64_t i = 0; i < count; ++i)
+        for (int64_t i = 0; i < count; ++i) {
+            // NOLINTNEXTLINE(bugprone-signed-char-misuse): int8 is a number here
             static_cast<Wide*>(dst)[i] = static_cast<Wide>(static_cast<const T*>(src)[i]);
+        }
     });
 }
 
