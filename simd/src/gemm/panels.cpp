@@ -78,22 +78,38 @@ private:
         }
     }
 
+    Prefetch RunsOfY(int64_t col, int64_t k, int64_t cols, int64_t depth) const
+    {
+        if (const PackedMatrix* packed = plan_.problem_.packedB) {
+            return {PanelAt(col) + k * packed->stepBytes_, CeilDiv(cols, kernels_.panelCols),
+                    depth * packed->stepBytes_, packed->panelBytes_, 0};
+        }
+        const int64_t bytes = SizeOf(plan_.problem_.input);
+        const Operand y = job_.y.At(col, k);
+        return y.depthStride == bytes ? Prefetch{y.data, cols, depth * bytes, y.lineStride, 0}
+                                      : Prefetch{y.data, depth, cols * bytes, y.depthStride, 0};
+    }
+
+    char* PanelAt(int64_t col) const
+    {
+        const PackedMatrix& packed = *plan_.problem_.packedB;
+        return packed.panels_.get() + (job_.firstCol + col) / kernels_.panelCols * packed.panelBytes_;
+    }
+
     /// With few rows, waiting for y's memory would take as long as using it, so `current` fetches the next block.
     Prefetch SourceOfY(int64_t col, int64_t k, const GemmTile& current) const
     {
         if (!plan_.prefetchY_ || col >= job_.cols) return {};
         const int64_t cols = std::min(plan_.blockCols_, job_.cols - col);
         const int64_t depth = std::min(plan_.blockDepth_, job_.depth - k);
-        const int64_t bytes = SizeOf(plan_.problem_.input);
-        const Operand y = job_.y.At(col, k);
-        Prefetch next = y.depthStride == bytes ? Prefetch{y.data, cols, depth * bytes, y.lineStride, 0}
-                                               : Prefetch{y.data, depth, cols * bytes, y.depthStride, 0};
-        if (next.pitch == next.runBytes) next = {y.data, 1, next.runs * next.runBytes, 0, 0};
+        Prefetch next = RunsOfY(col, k, cols, depth);
+        if (next.pitch == next.runBytes) next = {next.run, 1, next.runs * next.runBytes, 0, 0};
         // A turn is 16 steps of one register tile.
         const int64_t turns = CeilDiv(current.rows, 6) * CeilDiv(current.cols, kernels_.panelCols) *
                               std::max<int64_t>(1, plan_.blockDepth_ / kernels_.valuesPerWord / 16);
         const int64_t turnsPerRun = std::max<int64_t>(1, turns / std::max<int64_t>(1, next.runs));
-        next.linesPerTurn = std::min<int64_t>(16, CeilDiv(next.runBytes, turnsPerRun * kCacheLine));
+        const int64_t mostLines = plan_.problem_.packedB != nullptr ? 32 : 16;
+        next.linesPerTurn = std::min(mostLines, CeilDiv(next.runBytes, turnsPerRun * kCacheLine));
         return next;
     }
 
@@ -128,7 +144,7 @@ private:
             return buffer;
         }
 
-        char* first = packed->panels_.get() + (job_.firstCol + block.col) / panelCols * packed->panelBytes_;
+        char* first = PanelAt(block.col);
         if (!plan_.packY_) {
             return {first + k / kernels_.valuesPerWord * packed->stepBytes_, packed->panelBytes_, packed->stepBytes_};
         }

@@ -171,11 +171,17 @@ void GemmPlan::ChooseBlocks(const GemmTuning& tuning)
     int64_t blockWords = L2Bytes() / 2 / kWordBytes; // the other half is for x and the sums passing through
     int64_t steps = std::min<int64_t>(768, blockWords / 128);
 
-    if (fromSource && rows_ <= 128 && problem_.k > L2Bytes() / bytes / cols_) {
+    const bool streamsY = rows_ <= 128 && problem_.k > L2Bytes() / bytes / cols_;
+    if (streamsY && fromSource) {
         // Waiting for y would take as long as using it. Smaller blocks leave room to fetch the next meanwhile.
         prefetchY_ = true;
         blockWords /= 2;
         steps = 256;
+    } else if (streamsY && kernels_->widens) {
+        // Widening costs as much as using y, so it goes through L1 while the rest of the panel is fetched.
+        prefetchY_ = true;
+        steps = 96;
+        blockWords = steps * ColumnUnit(*kernels_);
     } else if (cols_ <= kernels_->panelCols) {
         // x is used once. In place it streams best in long runs; converted, a strip must stay in L1.
         const bool converted = kernels_->widens || kernels_->needsOffsets || x_.depthStride != bytes;
