@@ -134,7 +134,7 @@ const KernelSet& ActiveKernels(DType input)
 double MeasurePeak(DType type, int threads)
 {
     using Clock = std::chrono::steady_clock;
-    constexpr int kTrials = 10;
+    constexpr int kTrials = 40;          // outlasts a moment in which a shared machine takes a core away
     constexpr int64_t kRounds = 1 << 21; // some milliseconds
     const KernelSet& kernels = ActiveKernels(type);
     double best = 0;
