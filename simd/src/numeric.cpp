@@ -11,14 +11,13 @@ Output RowMajorOutput(void* data, int64_t pitchBytes, DType type)
 
 void Widen(void* dst, const void* src, DType type, int64_t count)
 {
-    if (SizeOf(type) == 2) {
-        return ActiveElementwise().widen(static_cast<float*>(dst), static_cast<const uint16_t*>(src), type, count);
-    }
     VisitType(type, [&](auto element) {
         using T = decltype(element);
         using Wide = std::conditional_t<std::is_integral_v<T>, int32_t, float>;
-        for (int64_t i = 0; i < count; ++i)
+        for (int64_t i = 0; i < count; ++i) {
+            // NOLINTNEXTLINE(bugprone-signed-char-misuse): int8 is a number here
             static_cast<Wide*>(dst)[i] = static_cast<Wide>(static_cast<const T*>(src)[i]);
+        }
     });
 }
 

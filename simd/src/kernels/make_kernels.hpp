@@ -3,7 +3,6 @@
 
 #include "kernels/band.hpp"
 #include "kernels/dots.hpp"
-#include "kernels/elementwise.hpp"
 #include "kernels/formats.hpp"
 
 namespace kukri::simd {
@@ -51,10 +50,9 @@ template <class Isa, class Int8Format>
 constexpr IsaKernels MakeIsaKernels()
 {
     using Arithmetic = FloatArithmetic<Isa>;
-    using Loops = Elementwise<Isa>;
     return {MakeKernelSet<Singles<Arithmetic, Float32Source<Isa>>>(),
             MakeKernelSet<Singles<Arithmetic, Float16Source<Isa>>>(),
-            MakeKernelSet<Singles<Arithmetic, BFloat16Source<Isa>>>(), MakeKernelSet<Int8Format>(), {&Loops::Binary, &Loops::WithScalar, &Loops::Unary, &Loops::Widen}};
+            MakeKernelSet<Singles<Arithmetic, BFloat16Source<Isa>>>(), MakeKernelSet<Int8Format>()};
 }
 
 } // namespace kukri::simd
