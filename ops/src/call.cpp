@@ -129,10 +129,10 @@ Call::Call(const Operator& op, Problem problem, const Target& target)
         if (copied_[i])
             input = TensorDesc::Dense(op.inputs[i].widened ? AccumulatorOf(input->type) : input->type, input->shape);
     }
-    const Platform platform{chip_ != nullptr ? chip_->arch : 0, 0};
-    backend_ = &LoadBackend(platform.arch);
+    const int arch = chip_ != nullptr ? chip_->arch : 0;
+    backend_ = &LoadBackend(arch);
     const TargetScope scope(chip_);
-    tiling_ = op.tile(staged_, outputs_, {platform.arch, backend_->CoreCount()});
+    tiling_ = op.tile(staged_, outputs_, {arch, backend_->CoreCount()});
 }
 
 void Call::RequireMemory(bool inputsToo) const

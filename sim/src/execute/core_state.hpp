@@ -4,7 +4,6 @@
 #include <array>
 #include <bitset>
 #include <cstdint>
-#include <deque>
 #include <vector>
 
 #include "kukri/sim/ascendc/sync.hpp"

@@ -1,6 +1,8 @@
 // The parts of a plan that its source files share.
 #pragma once
 
+#include <algorithm>
+
 #include "kernel_set.hpp"
 #include "memory.hpp"
 
@@ -25,5 +27,8 @@ struct GemmPlan::Scratch {
 
 /// Rows that the dot-product path finishes at a time.
 constexpr int64_t kDotRows = 4096;
+
+/// Tiles and blocks end on panel borders, so that a column meets the same kernel however C is cut.
+inline int64_t ColumnUnit(const KernelSet& kernels) { return std::max(kernels.panelCols, kGroupCols); }
 
 } // namespace kukri::simd

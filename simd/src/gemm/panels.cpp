@@ -40,7 +40,7 @@ private:
     {
         const int64_t cols = std::min(plan_.blockCols_, job_.cols - col);
         if (plan_.packY_ || plan_.problem_.packedB != nullptr || !Ragged(cols)) return cols;
-        const int64_t unit = std::max(kernels_.panelCols, kGroupCols);
+        const int64_t unit = ColumnUnit(kernels_);
         return cols > unit ? cols - cols % unit : cols;
     }
 

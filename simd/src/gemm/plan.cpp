@@ -26,9 +26,6 @@ int64_t EvenBlock(int64_t extent, int64_t limit, int64_t unit)
     return RoundUp(CeilDiv(extent, CeilDiv(extent, limit)), unit);
 }
 
-/// Tiles and blocks end on panel borders, so that a column meets the same kernel however C is cut.
-int64_t ColumnUnit(const KernelSet& kernels) { return std::max(kernels.panelCols, kGroupCols); }
-
 /// A pitch that does not send every row to the same cache set.
 int64_t SkewedPitch(int64_t words) { return (CeilDiv(words * kWordBytes, kCacheLine) | 1) * kCacheLine; }
 

@@ -28,8 +28,7 @@ public:
     {
         constexpr Tiling kStatic = Rules::Complete({L1::Shape(), L0::Shape()});
         if constexpr (kRuntimeTiles) {
-            if (!detail::IsUnset(params.tiling.l1) || !detail::IsUnset(params.tiling.l0))
-                return Rules::Complete(params.tiling);
+            if (!detail::IsUnset(params.tiling)) return Rules::Complete(params.tiling);
         }
         return kStatic;
     }

@@ -16,6 +16,7 @@ struct TileVerdict {
 };
 
 KUKRI_HOST_DEVICE constexpr bool IsUnset(const GemmShape& tile) { return tile.m == 0 && tile.n == 0 && tile.k == 0; }
+KUKRI_HOST_DEVICE constexpr bool IsUnset(const Tiling& tiling) { return IsUnset(tiling.l1) && IsUnset(tiling.l0); }
 
 /// Large enough to overflow any buffer, and small enough that counting its bytes does not.
 constexpr int64_t kHugeSide = 1 << 24;
@@ -63,7 +64,7 @@ struct CubeTileRules {
         const Tiling usual = Usual();
         const GemmShape& l1 = tiling.l1;
         const GemmShape& l0 = tiling.l0;
-        if (IsUnset(l1) && IsUnset(l0)) return Nearest(usual);
+        if (IsUnset(tiling)) return Nearest(usual);
         if (IsUnset(l0)) return {l1, {l1.m, l1.n, Min(l1.k, Nearest({l1, {l1.m, l1.n, usual.l0.k}}).l0.k)}};
         if (IsUnset(l1))
             return {{l0.m, l0.n, Max(l0.k, Nearest({{l0.m, l0.n, 4 * Min(l0.k, kHugeSide)}, l0}).l1.k)}, l0};

@@ -20,7 +20,7 @@ struct GemmKernel {
         KUKRI_TRY(detail::CheckArguments(params));
         if constexpr (Block::kRuntimeTiles) {
             KUKRI_TRY(detail::CheckTiling<typename Block::Rules>(Block::TilingOf(params)));
-        } else if (!detail::IsUnset(params.tiling.l1) || !detail::IsUnset(params.tiling.l0)) {
+        } else if (!detail::IsUnset(params.tiling)) {
             return Status::Error(
                 "the arguments have tiles, but the description fixes them; add the option RuntimeTiles");
         }
