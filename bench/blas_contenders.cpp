@@ -72,15 +72,6 @@ struct Call {
     void* c;
 };
 
-std::vector<Runner> Present(std::initializer_list<Runner> runners)
-{
-    std::vector<Runner> present;
-    for (const Runner& runner : runners) {
-        if (runner) present.push_back(runner);
-    }
-    return present;
-}
-
 /// MKL multiplies unsigned by signed bytes. It gets A with 128 added, free of charge, and is told to take that off.
 Runner MklInt8(const Blas& mkl, const char* name, Call call)
 {
@@ -113,10 +104,12 @@ Runner MklPrepacked(const Blas& mkl, const Product& p)
     call.tb = kPacked;
 
     const std::string compute = base + "_compute";
-    Runner run = p.type == DType::Int8 ? MklInt8(mkl, compute.c_str(), call) : call.Gemm(mkl, compute.c_str());
+    Runner run;
     if (p.type == DType::Float32) { // its alpha went in with the packing
         run = mkl.Bind(compute, kRowMajor, call.ta, call.tb, call.m, call.n, call.k, call.a, call.lda, call.b, call.ldb,
                        0.0F, call.c, call.n);
+    } else {
+        run = p.type == DType::Int8 ? MklInt8(mkl, compute.c_str(), call) : call.Gemm(mkl, compute.c_str());
     }
     return [run, packed] { run(); };
 }
@@ -130,8 +123,8 @@ Library OpenBlas(const std::string& prefix)
             [blas](const Product& p) -> std::vector<Runner> {
                 const Call call(p);
                 if (p.prepacked) return {};
-                if (p.type == DType::Float32) return Present({call.Gemm(blas, "cblas_sgemm"), call.Gemv(blas)});
-                return Present({p.type == DType::BFloat16 ? call.Gemm(blas, "cblas_sbgemm") : nullptr});
+                if (p.type == DType::Float32) return {call.Gemm(blas, "cblas_sgemm"), call.Gemv(blas)};
+                return {p.type == DType::BFloat16 ? call.Gemm(blas, "cblas_sbgemm") : nullptr};
             }};
 }
 
@@ -144,7 +137,7 @@ Library Mkl(const std::string& prefix)
                 const Call call(p);
                 if (p.type == DType::Float16) return {};
                 if (p.prepacked) return {MklPrepacked(mkl, p)};
-                if (p.type == DType::Float32) return Present({call.Gemm(mkl, "cblas_sgemm"), call.Gemv(mkl)});
+                if (p.type == DType::Float32) return {call.Gemm(mkl, "cblas_sgemm"), call.Gemv(mkl)};
                 return {p.type == DType::Int8 ? MklInt8(mkl, "cblas_gemm_s8u8s32", call)
                                               : call.Gemm(mkl, "cblas_gemm_bf16bf16f32")};
             }};

@@ -25,7 +25,7 @@ using Runner = std::function<void()>;
 
 struct Library {
     std::string name, version;
-    /// Each way in which the library can compute the product; none if it cannot. The fastest one counts.
+    /// The ways to compute the product, of which the fastest counts. A way that the library lacks may be null.
     std::function<std::vector<Runner>(const Product&)> prepare;
 };
 

@@ -67,12 +67,9 @@ Runner BlasCall(const Product& p)
 Library OneDnn()
 {
     const dnnl_version_t& version = *dnnl_version();
-    return {"oneDNN", Concat(version.major, '.', version.minor, '.', version.patch), [](const Product& p) {
-                std::vector<Runner> runners;
-                for (const Runner& runner : {Primitive(p), BlasCall(p)}) {
-                    if (runner) runners.push_back(runner);
-                }
-                return runners;
+    return {"oneDNN", Concat(version.major, '.', version.minor, '.', version.patch),
+            [](const Product& p) -> std::vector<Runner> {
+                return {Primitive(p), BlasCall(p)};
             }};
 }
 

@@ -7,6 +7,7 @@
 #include "kukri/simd/isa.hpp"
 #include "kukri/simd/threads.hpp"
 #include "measure.hpp"
+#include "printable.hpp"
 #include "shapes_file.hpp"
 
 namespace kukri::bench {
@@ -80,6 +81,7 @@ std::vector<double> Race(const std::vector<Entry>& entries, double operations, d
     for (size_t i = 0; i < entries.size(); ++i) {
         const auto& [library, setup] = entries[i];
         for (const Runner& runner : library->prepare(setup->product)) {
+            if (!runner) continue;
             setup->data.Spoil();
             runner();
             try {

@@ -1,7 +1,7 @@
 find_package(CLI11 REQUIRED)
 
 # Shared with bench/ and the tests.
-add_library(kukri_cli_support STATIC files.cpp measure.cpp npy.cpp shapes_file.cpp)
+add_library(kukri_cli_support STATIC files.cpp measure.cpp npy.cpp printable.cpp shapes_file.cpp)
 target_include_directories(kukri_cli_support PUBLIC .)
 target_link_libraries(kukri_cli_support PUBLIC kukri::ops kukri::kukri)
 

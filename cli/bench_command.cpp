@@ -6,6 +6,7 @@
 #include "kukri/simd/isa.hpp"
 #include "kukri/simd/threads.hpp"
 #include "measure.hpp"
+#include "printable.hpp"
 #include "shapes_file.hpp"
 
 namespace kukri::cli {
@@ -43,8 +44,7 @@ std::vector<ops::DType> TypesOf(const Request& request, const ops::Operator& op)
 
 std::string Describe(const ops::Sizes& sizes, const ops::Workload& workload)
 {
-    std::string text;
-    for (const std::string& size : workload.sizes) text += (text.empty() ? "" : "x") + std::to_string(sizes.at(size));
+    std::string text = FormatShape(sizes, workload);
     for (const std::string& name : workload.switches) text += sizes.at(name) != 0 ? "," + name : "";
     return text;
 }

@@ -5,7 +5,7 @@
 #include "commands.hpp"
 #include "kukri/simd/isa.hpp"
 #include "kukri/simd/threads.hpp"
-#include "measure.hpp"
+#include "printable.hpp"
 
 namespace kukri::cli {
 

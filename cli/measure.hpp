@@ -30,7 +30,4 @@ private:
 /// machine's speed falls on all alike. Takes about `seconds` for each, and at least five rounds.
 std::vector<double> TimeInterleaved(const std::vector<std::function<void()>>& contenders, double seconds);
 
-/// Replaces control characters, so that users' text stays on one line and cannot steer a terminal.
-std::string Printable(std::string text);
-
 } // namespace kukri::cli

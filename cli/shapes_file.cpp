@@ -137,12 +137,10 @@ public:
                 throw ValueError(Concat(path_, ':', row.line, ": the row has more cells than the header"));
         }
         NamedSizes result{Cell(row, "name"), {}};
-        std::vector<std::string> numbers;
-        for (const std::string& size : workload_.sizes) {
-            numbers.push_back(std::to_string(result.sizes[size] = Value(row, size, ParseSize, "a whole number")));
-        }
+        for (const std::string& size : workload_.sizes)
+            result.sizes[size] = Value(row, size, ParseSize, "a whole number");
         for (const std::string& name : workload_.switches) result.sizes[name] = Value(row, name, ParseSwitch, "0 or 1");
-        if (result.name.empty()) result.name = Joined(numbers, "x");
+        if (result.name.empty()) result.name = FormatShape(result.sizes, workload_);
         return result;
     }
 
@@ -185,6 +183,13 @@ NamedSizes ParseShape(const std::string& text, const ops::Workload& workload)
     }
     for (const std::string& name : workload.switches) result.sizes[name] = 0;
     return result;
+}
+
+std::string FormatShape(const ops::Sizes& sizes, const ops::Workload& workload)
+{
+    std::string text;
+    for (const std::string& size : workload.sizes) text += Concat(text.empty() ? "" : "x", sizes.at(size));
+    return text;
 }
 
 std::vector<NamedSizes> ReadShapesFile(const std::string& path, const ops::Workload& workload)

@@ -13,6 +13,9 @@ struct NamedSizes {
 /// Such as "1024x1024x1024", in the order of the workload's sizes.
 NamedSizes ParseShape(const std::string& text, const ops::Workload& workload);
 
+/// The text that `ParseShape` takes.
+std::string FormatShape(const ops::Sizes& sizes, const ops::Workload& workload);
+
 /// The header row names the workload's sizes, and optionally "name" and its switches. Other columns are ignored.
 std::vector<NamedSizes> ReadShapesFile(const std::string& path, const ops::Workload& workload);
 

@@ -1,0 +1,11 @@
+// Users' text on its way to a terminal.
+#pragma once
+
+#include <string>
+
+namespace kukri::cli {
+
+/// Replaces control characters, so that users' text stays on one line and cannot steer a terminal.
+std::string Printable(std::string text);
+
+} // namespace kukri::cli
