@@ -9,6 +9,7 @@ option(KUKRI_WERROR "Treat warnings as errors" OFF)
 set(KUKRI_PEERS "" CACHE PATH "A prefix with OpenBLAS, oneDNN and MKL; turns the peer benchmark on")
 
 include(cmake/Conventions.cmake)
+include(cmake/AscendSources.cmake)
 
 # In dependency order: each directory uses only those before it.
 add_subdirectory(simd)
@@ -34,6 +35,7 @@ endif()
 
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/kukri)
-install(EXPORT kukri NAMESPACE kukri:: FILE kukriConfig.cmake DESTINATION ${package_dir})
+install(EXPORT kukri NAMESPACE kukri:: FILE kukriTargets.cmake DESTINATION ${package_dir})
+install(FILES cmake/kukriConfig.cmake cmake/AscendSources.cmake DESTINATION ${package_dir})
 write_basic_package_version_file(kukriConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/kukriConfigVersion.cmake DESTINATION ${package_dir})

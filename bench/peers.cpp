@@ -7,7 +7,7 @@
 #include "kukri/simd/isa.hpp"
 #include "kukri/simd/threads.hpp"
 #include "measure.hpp"
-#include "printable.hpp"
+#include "kukri/sim/printable.hpp"
 #include "shapes_file.hpp"
 
 namespace kukri::bench {
@@ -127,7 +127,7 @@ void Compare(const std::vector<Library>& libraries, const std::vector<cli::Named
 
         const std::vector<double> rates =
             Race(entries, setup.call.Op().workload.operations(shape.sizes), options.seconds);
-        std::printf("| %-18s | %6.0f | %3.0f%% |", cli::Printable(shape.name).c_str(), rates[0] / 1e9,
+        std::printf("| %-18s | %6.0f | %3.0f%% |", sim::Printable(shape.name).c_str(), rates[0] / 1e9,
                     100 * rates[0] / peak);
         for (size_t i = 1; i < rates.size(); ++i)
             rates[i] > 0 ? std::printf(" %6.0f |", rates[i] / 1e9) : std::printf("      - |");
@@ -138,7 +138,7 @@ void Compare(const std::vector<Library>& libraries, const std::vector<cli::Named
     }
     if (ratios.count == 0) return;
     std::printf("\nGeometric mean %.2f, worst %.2f (%s).\n", std::exp(ratios.logSum / ratios.count), ratios.worst,
-                cli::Printable(ratios.worstShape).c_str());
+                sim::Printable(ratios.worstShape).c_str());
 }
 
 int Main(int argc, char** argv)

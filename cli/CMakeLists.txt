@@ -1,13 +1,23 @@
 find_package(CLI11 REQUIRED)
 
 # Shared with bench/ and the tests.
-add_library(kukri_cli_support STATIC files.cpp measure.cpp npy.cpp printable.cpp shapes_file.cpp)
+add_library(kukri_cli_support STATIC files.cpp measure.cpp npy.cpp shapes_file.cpp)
 target_include_directories(kukri_cli_support PUBLIC .)
-target_link_libraries(kukri_cli_support PUBLIC kukri::ops kukri::kukri)
+target_link_libraries(kukri_cli_support PUBLIC kukri::ops kukri::kukri kukri::sim)
 
-add_executable(kukri_cli bench_command.cpp main.cpp op_command.cpp)
-set_target_properties(kukri_cli PROPERTIES OUTPUT_NAME kukri)
+add_library(kukri_driver STATIC
+  driver/build.cpp driver/cache.cpp driver/declaration.cpp driver/encoding.cpp driver/kernel_code.cpp
+  driver/launches.cpp driver/object.cpp driver/options.cpp driver/rewriter.cpp driver/system.cpp driver/tokens.cpp
+  driver/toolchain.cpp driver/unit.cpp)
+target_link_libraries(kukri_driver PUBLIC kukri_cli_support)
+target_compile_options(kukri_driver PRIVATE $<$<CONFIG:Release>:-O1>)
+set_source_files_properties(driver/toolchain.cpp PROPERTIES COMPILE_DEFINITIONS
+  "KUKRI_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";KUKRI_INSTALL_INCLUDEDIR=\"${CMAKE_INSTALL_INCLUDEDIR}\";KUKRI_INSTALL_LIBDIR=\"${CMAKE_INSTALL_LIBDIR}\"")
+
+add_executable(kukri_cli bench_command.cpp cc_command.cpp main.cpp op_command.cpp run_command.cpp)
+add_executable(kukri::cli ALIAS kukri_cli)
+set_target_properties(kukri_cli PROPERTIES OUTPUT_NAME kukri EXPORT_NAME cli)
 target_compile_definitions(kukri_cli PRIVATE KUKRI_VERSION="${PROJECT_VERSION}")
 target_compile_options(kukri_cli PRIVATE $<$<CONFIG:Release>:-O1>)
-target_link_libraries(kukri_cli PRIVATE kukri_cli_support CLI11::CLI11)
-install(TARGETS kukri_cli)
+target_link_libraries(kukri_cli PRIVATE kukri_driver CLI11::CLI11)
+install(TARGETS kukri_cli EXPORT kukri)

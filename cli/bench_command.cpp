@@ -6,7 +6,7 @@
 #include "kukri/simd/isa.hpp"
 #include "kukri/simd/threads.hpp"
 #include "measure.hpp"
-#include "printable.hpp"
+#include "kukri/sim/printable.hpp"
 #include "shapes_file.hpp"
 
 namespace kukri::cli {
@@ -82,7 +82,7 @@ void Run(const Request& request)
         for (const NamedSizes& one : cases) {
             const double seconds = Measure(callFor(one, type), request.seconds);
             const double rate = op.workload.operations(one.sizes) / seconds;
-            std::printf("%-18s %-28s %-9s %12.1f %10.1f", Printable(one.name).c_str(),
+            std::printf("%-18s %-28s %-9s %12.1f %10.1f", sim::Printable(one.name).c_str(),
                         Describe(one.sizes, op.workload).c_str(), NameOf(type), seconds * 1e6, rate / 1e9);
             if (native) std::printf(" %8.0f%%", 100 * rate / peak);
             std::puts("");

@@ -3,9 +3,10 @@
 #include <iostream>
 
 #include "commands.hpp"
+#include "driver/tokens.hpp"
 #include "kukri/simd/isa.hpp"
 #include "kukri/simd/threads.hpp"
-#include "printable.hpp"
+#include "kukri/sim/printable.hpp"
 
 namespace kukri::cli {
 
@@ -22,11 +23,19 @@ namespace {
 
 int Main(int argc, char** argv)
 {
+    const std::string_view command = argc > 1 ? argv[1] : "";
+    const std::vector<std::string> rest(argv + std::min(argc, 2), argv + argc);
+    if (command == "cc") return RunCompiler(rest);
+    if (command == "run" || command == "check") return RunProgram(rest, command == "check");
+
     CLI::App app("Operators for Ascend NPUs, on a virtual NPU or natively on the CPU.", "kukri");
     app.set_version_flag("--version", "kukri " KUKRI_VERSION);
     app.require_subcommand(0, 1);
     AddOpCommand(app);
     AddBenchCommand(app);
+    app.add_subcommand("run", "Compile an Ascend C program, and run it on the virtual NPU");
+    app.add_subcommand("check", "The same, with every check on");
+    app.add_subcommand("cc", "Compile Ascend C for the virtual NPU");
     try {
         app.parse(argc, argv);
     } catch (const CLI::Success& done) {
@@ -45,10 +54,12 @@ int main(int argc, char** argv)
     std::signal(SIGXFSZ, SIG_IGN); // a file-size limit becomes an error that can be reported
     try {
         return kukri::cli::Main(argc, argv);
+    } catch (const kukri::driver::CompileError& error) {
+        std::cerr << error.what();
     } catch (const std::bad_alloc&) {
         std::cerr << "kukri: error: out of memory\n";
     } catch (const std::exception& error) {
-        std::cerr << "kukri: error: " << kukri::cli::Printable(error.what()) << '\n';
+        std::cerr << "kukri: error: " << kukri::sim::Printable(error.what()) << '\n';
     }
     return 2;
 }

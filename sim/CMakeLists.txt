@@ -1,25 +1,71 @@
 # The headers carry the vendor's names, so they install where they cannot shadow a real toolkit's.
 kukri_library(sim HEADERS_UNDER /kukri-sim
+  src/check/advice.cpp
+  src/check/checker.cpp
+  src/check/core_checker.cpp
+  src/check/data_cache.cpp
+  src/check/history.cpp
+  src/check/launch_checker.cpp
+  src/check/leftovers.cpp
+  src/check/races.cpp
+  src/check/shadows.cpp
+  src/check/unwritten.cpp
   src/execute/control.cpp
+  src/execute/convert.cpp
   src/execute/cross_core.cpp
   src/execute/data_copy.cpp
+  src/execute/data_copy_pad.cpp
+  src/execute/debug.cpp
   src/execute/fixpipe.cpp
   src/execute/flags.cpp
+  src/execute/high_level/axes.cpp
+  src/execute/high_level/formula.cpp
+  src/execute/high_level/maths.cpp
+  src/execute/high_level/matmul.cpp
+  src/execute/high_level/norm.cpp
+  src/execute/high_level/quantize.cpp
+  src/execute/high_level/softmax.cpp
   src/execute/load_2d.cpp
   src/execute/load_3d.cpp
   src/execute/mmad.cpp
+  src/execute/queue.cpp
+  src/execute/scalar.cpp
+  src/execute/soft_sync.cpp
+  src/execute/store.cpp
   src/execute/tpipe.cpp
+  src/execute/vector/arithmetic.cpp
+  src/execute/vector/cast.cpp
+  src/execute/vector/elementwise.cpp
+  src/execute/vector/lanes.cpp
+  src/execute/vector/move.cpp
+  src/execute/vector/overlap.cpp
+  src/execute/vector/reduce.cpp
+  src/execute/vector/select.cpp
+  src/execute/vector/sort.cpp
+  src/execute/vector/transpose.cpp
   src/finding.cpp
+  src/host/matmul_tiling.cpp
+  src/host/platform.cpp
   src/instruction.cpp
+  src/printable.cpp
+  src/report.cpp
+  src/runtime/acl_binary.cpp
   src/runtime/acl_device.cpp
   src/runtime/acl_memory.cpp
   src/runtime/acl_stream.cpp
+  src/runtime/bounds.cpp
   src/runtime/chip.cpp
+  src/runtime/compiled_kernel.cpp
   src/runtime/core.cpp
+  src/runtime/crash.cpp
   src/runtime/global_memory.cpp
   src/runtime/grid.cpp
+  src/runtime/launch.cpp
   src/source_lines.cpp
   src/text.cpp)
+include(ForwardingHeaders.cmake)
+# Rounding is part of each instruction's definition, and the emulator reads memory as whatever type a kernel asks for.
+target_compile_options(kukri_sim PRIVATE -ffp-contract=off -fno-strict-aliasing -fno-math-errno)
 
 # libbacktrace turns return addresses into lines. Debian and Ubuntu ship it inside GCC's own directory.
 execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libbacktrace.a

@@ -25,6 +25,7 @@ target_compile_options(kukri_simd_isas PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-sch
 
 kukri_library(simd
   src/dispatch.cpp
+  src/elementwise.cpp
   src/gemm/packed_matrix.cpp
   src/gemm/panels.cpp
   src/gemm/plan.cpp
@@ -34,4 +35,7 @@ kukri_library(simd
   src/numeric.cpp
   src/threads.cpp
   $<TARGET_OBJECTS:kukri_simd_isas>)
+# With errno to set, square roots would stay scalar.
+target_compile_options(kukri_simd_isas PRIVATE -fno-math-errno)
+target_compile_options(kukri_simd PRIVATE -fno-math-errno)
 target_link_libraries(kukri_simd PRIVATE OpenMP::OpenMP_CXX)

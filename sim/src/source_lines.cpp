@@ -1,7 +1,11 @@
 #include "source_lines.hpp"
 
 #include <dlfcn.h>
+#include <pthread.h>
+#include <unwind.h>
 
+#include <algorithm>
+#include <cstdio>
 #include <mutex>
 #include <set>
 #include <string_view>
@@ -20,12 +24,33 @@ const void* ModuleOf(uintptr_t address)
 
 void IgnoreError(void* /*data*/, const char* /*message*/, int /*code*/) {}
 
-int AddLine(void* lines, uintptr_t /*address*/, const char* file, int line, const char* /*function*/)
+/// The headers of the API, and of the C++ library.
+bool IsLibrary(std::string_view file)
 {
-    if (file != nullptr && line > 0 && std::string_view(file).find("kukri/sim/") == std::string_view::npos) {
-        static_cast<std::vector<SourceLine>*>(lines)->push_back({file, line});
-    }
+    constexpr std::string_view kPlaces[] = {"include/kukri/sim/", "kukri-sim/kukri/sim/", "/include/c++/"};
+    return std::any_of(std::begin(kPlaces), std::end(kPlaces), [&](auto place) { return file.find(place) != file.npos; });
+}
+
+int AddLine(void* found, uintptr_t /*address*/, const char* path, int line, const char* /*function*/)
+{
+    if (path == nullptr || line <= 0 || IsLibrary(path)) return 0;
+    std::string_view file = path;
+    while (file.substr(0, 2) == "./") file.remove_prefix(2);
+    auto& lines = *static_cast<std::vector<SourceLine>*>(found);
+    // A recursion is shown once.
+    if (lines.empty() || lines.back().line != line || lines.back().file != file) lines.push_back({std::string(file), line});
     return 0;
+}
+
+const char* TopOfThisThreadsStack()
+{
+    pthread_attr_t attributes;
+    void* bottom = nullptr;
+    size_t bytes = 0;
+    if (pthread_getattr_np(pthread_self(), &attributes) != 0) return nullptr;
+    pthread_attr_getstack(&attributes, &bottom, &bytes);
+    pthread_attr_destroy(&attributes);
+    return static_cast<const char*>(bottom) + bytes;
 }
 
 } // namespace
@@ -42,10 +67,41 @@ __attribute__((noinline)) CallStack CaptureStack(const char* stackTop)
         stack.frames[stack.depth++] = frame->returnAddress;
         // Code without frame pointers leaves anything in that register.
         const Frame* caller = frame->caller;
-        if (caller <= frame || caller >= reinterpret_cast<const Frame*>(stackTop) - 1) break;
+        if (caller <= frame || reinterpret_cast<uintptr_t>(caller) + sizeof(Frame) >= reinterpret_cast<uintptr_t>(stackTop)) break;
         frame = caller;
     }
     return stack;
+}
+
+CallStack CaptureHostStack()
+{
+    thread_local const char* const top = TopOfThisThreadsStack();
+    return CaptureStack(top);
+}
+
+/// Unwinding tables also lead out of the C library, which keeps no frame pointers.
+CallStack CaptureInterruptedStack()
+{
+    const auto step = [](_Unwind_Context* context, void* data) {
+        CallStack& stack = *static_cast<CallStack*>(data);
+        int interrupted = 0;
+        const uintptr_t address = _Unwind_GetIPInfo(context, &interrupted);
+        stack.frames[stack.depth++] = address + interrupted; // as if it were a return address
+        return stack.depth < static_cast<int>(stack.frames.size()) ? _URC_NO_REASON : _URC_END_OF_STACK;
+    };
+    CallStack stack;
+    _Unwind_Backtrace(step, &stack);
+    return stack;
+}
+
+uint64_t Hash(const CallStack& stack)
+{
+    uint64_t hash = 0;
+    for (int i = 0; i < stack.depth; ++i) {
+        hash = (hash ^ stack.frames[i]) * 0x9E3779B97F4A7C15U;
+        hash ^= hash >> 29;
+    }
+    return hash;
 }
 
 std::vector<SourceLine> Resolve(const CallStack& stack)
@@ -56,10 +112,11 @@ std::vector<SourceLine> Resolve(const CallStack& stack)
     const std::lock_guard lock(mutex);
 
     const void* emulator = ModuleOf(reinterpret_cast<uintptr_t>(&IgnoreError));
+    const void* libc = ModuleOf(reinterpret_cast<uintptr_t>(&std::fopen));
     std::vector<SourceLine> lines;
     for (int i = 0; i < stack.depth; ++i) {
         const void* module = ModuleOf(stack.frames[i]);
-        if (module == emulator || module == nullptr) continue;
+        if (module == emulator || module == libc || module == nullptr) continue;
         // A state sees only the modules that were loaded when it was first used.
         if (known.insert(module).second) state = backtrace_create_state(nullptr, 0, IgnoreError, nullptr);
         backtrace_pcinfo(state, stack.frames[i] - 1, AddLine, IgnoreError, &lines);

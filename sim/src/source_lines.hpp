@@ -19,6 +19,14 @@ struct SourceLine {
 /// The callers of this function whose frames lie below `stackTop`.
 CallStack CaptureStack(const char* stackTop);
 
+/// The same on a thread's own stack.
+CallStack CaptureHostStack();
+
+/// The stack that a signal interrupted, from within its handler.
+CallStack CaptureInterruptedStack();
+
+uint64_t Hash(const CallStack& stack);
+
 /// Innermost first, inlined calls included, and without the emulator's own frames.
 std::vector<SourceLine> Resolve(const CallStack& stack);
 

@@ -14,6 +14,19 @@ std::ostream& operator<<(std::ostream& out, const CoreId& core);
 /// Without the prefix: "MTE2".
 const char* NameOf(pipe_t pipe);
 
+/// "a, b or c".
+template <class Range>
+std::string Alternatives(const Range& choices)
+{
+    std::ostringstream text;
+    size_t left = std::size(choices);
+    for (const auto& choice : choices) {
+        --left;
+        text << choice << (left > 1 ? ", " : (left == 1 ? " or " : ""));
+    }
+    return text.str();
+}
+
 template <class... Parts>
 std::string Concat(const Parts&... parts)
 {

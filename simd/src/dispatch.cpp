@@ -21,12 +21,13 @@ namespace {
 struct Isa {
     const char* name;
     const KernelSet *float32, *float16, *bfloat16, *int8;
+    const ElementwiseKernels* elementwise;
     bool preferred = true;
 };
 
 Isa Base(const char* name, const IsaKernels& kernels)
 {
-    return {name, &kernels.float32, &kernels.float16, &kernels.bfloat16, &kernels.int8};
+    return {name, &kernels.float32, &kernels.float16, &kernels.bfloat16, &kernels.int8, &kernels.elementwise};
 }
 
 [[maybe_unused]] Isa WithInt8(const char* name, Isa isa, const KernelSet& int8)
@@ -130,6 +131,8 @@ const KernelSet& ActiveKernels(DType input)
         default: return *isa.int8;
     }
 }
+
+const ElementwiseKernels& ActiveElementwise() { return *Active().elementwise; }
 
 double MeasurePeak(DType type, int threads)
 {

@@ -6,6 +6,7 @@
 
 #include <cstdint>
 
+#include "kukri/simd/elementwise.hpp"
 #include "kukri/simd/gemm.hpp"
 
 namespace kukri::simd {
@@ -76,12 +77,21 @@ struct KernelSet {
     int64_t (*spin)(int64_t rounds);
 };
 
+struct ElementwiseKernels {
+    void (*binary)(BinaryOp op, float* dst, const float* a, const float* b, int64_t count);
+    void (*withScalar)(BinaryOp op, float* dst, const float* a, float b, int64_t count);
+    void (*unary)(UnaryOp op, float* dst, const float* src, int64_t count);
+    void (*widen)(float* dst, const uint16_t* src, DType type, int64_t count);
+};
+
 /// The kernels of one instruction set, by input type.
 struct IsaKernels {
     KernelSet float32, float16, bfloat16, int8;
+    ElementwiseKernels elementwise;
 };
 
 const KernelSet& ActiveKernels(DType input);
+const ElementwiseKernels& ActiveElementwise();
 
 Output RowMajorOutput(void* data, int64_t pitchBytes, DType type);
 

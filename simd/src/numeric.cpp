@@ -11,6 +11,9 @@ Output RowMajorOutput(void* data, int64_t pitchBytes, DType type)
 
 void Widen(void* dst, const void* src, DType type, int64_t count)
 {
+    if (SizeOf(type) == 2) {
+        return ActiveElementwise().widen(static_cast<float*>(dst), static_cast<const uint16_t*>(src), type, count);
+    }
     VisitType(type, [&](auto element) {
         using T = decltype(element);
         using Wide = std::conditional_t<std::is_integral_v<T>, int32_t, float>;

@@ -12,10 +12,6 @@
 #define __aicore__ __attribute__((device))
 #define __device__ __attribute__((device))
 #define __host__ __attribute__((host))
-#define __cube__
-#define __vector__
-#define __mix__(cubeCores, vectorCores)
-#define __forceinline__ inline
 #define KUKRI_SIM_CALL __host__ __aicore__
 
 #ifdef __CUDA_ARCH__

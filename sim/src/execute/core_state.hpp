@@ -4,45 +4,56 @@
 #include <array>
 #include <bitset>
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <vector>
 
+#include "check/sites.hpp"
+#include "execute/signals.hpp"
+#include "execute/types.hpp"
+#include "execute/units.hpp"
+#include "kukri/sim/ascendc/data_copy.hpp"
+#include "kukri/sim/ascendc/load_data.hpp"
 #include "kukri/sim/ascendc/sync.hpp"
-#include "kukri/sim/ascendc/tensor.hpp"
 #include "runtime/buffers.hpp"
 
 namespace kukri::sim {
 
 constexpr int kEventCount = static_cast<int>(AscendC::HardEvent::MAX);
 constexpr int kEventIds = 8;
-constexpr int kCrossCoreIds = 16;
 
-/// A cross-core flag that several cores raise together: round k is complete after the k-th set of each.
-class Rendezvous {
-public:
-    void Arrive(int64_t round, int64_t participants)
+struct AtomicMode {
+    AtomicOp op = AtomicOp::None;
+    Type type = Type::Float;
+    SiteId site = kNoSite;
+};
+
+struct VectorRegisters {
+    void SetMask(uint64_t low, uint64_t high)
     {
-        if (round - completed_ == static_cast<int64_t>(arrivals_.size())) arrivals_.push_back(0);
-        ++arrivals_[round - completed_];
-        if (arrivals_.front() < participants) return;
-        arrivals_.erase(arrivals_.begin());
-        ++completed_;
+        mask = {low, high};
+        maskSite = kNoSite;
+    }
+    void ResetMask()
+    {
+        SetMask(UINT64_MAX, UINT64_MAX);
+        counting = false;
     }
 
-    int64_t Completed() const { return completed_; }
+    std::array<uint64_t, 2> mask{UINT64_MAX, UINT64_MAX}; // low word first
+    bool counting = false;
+    SiteId maskSite = kNoSite, countingSite = kNoSite; // where the kernel set them by hand
 
-private:
-    int64_t completed_ = 0;
-    std::vector<int64_t> arrivals_; // of the rounds still open
-};
+    std::optional<uint64_t> padValue, deqScale;
+    std::optional<Operand> deqTable;
+    std::array<uint8_t, 16> compareMask{};
+    std::array<uint16_t, 4> merged{};
 
-using CrossCoreFlags = std::array<Rendezvous, kCrossCoreIds>;
+    // What the last reductions found: bits of the element type, and their shadows.
+    uint32_t sum = 0, extreme = 0, extremeIndex = 0;
+    uint8_t sumShadow = 0, extremeShadow = 0;
 
-struct BlockSignals {
-    CrossCoreFlags amongVectors, toVectors, toCube;
-};
-
-struct GridSignals {
-    CrossCoreFlags amongCubes, amongVectors;
+    bool saturateFloats = false, saturateCasts = true;
 };
 
 /// The geometry register of the 3D load.
@@ -51,36 +62,79 @@ struct ImageRegister {
     int64_t left = 0, right = 0, top = 0, bottom = 0;
 };
 
+struct CubeRegisters {
+    std::array<ImageRegister, 2> images{};
+    uint64_t loadPadding = 0;
+    AscendC::LoadDataRepeatParam loadRepeat;
+    uint32_t loadBoundary = 0;
+    std::vector<uint8_t> sparseIndices; // a byte for every four of L0B
+
+    bool hf32 = false, hf32TiesToZero = false;
+    /// One for each 16 x 16 fractal of L0C: set when it is ready to be stored.
+    std::bitset<CapacityOf(Memory::L0C) / kSumFractal> unitFlags;
+
+    struct Matrices {
+        uint16_t count, srcStride, dstStride;
+    };
+    std::optional<Matrices> matrices;
+    std::optional<uint64_t> scale, scaleTable;
+};
+
 struct PipeState {
     struct Slot {
         AscendC::TBuffAddr address;
-        bool allocated = false;
-        int8_t forwardId = -1, releaseId = -1; // events that are set and not yet awaited
+        bool allocated = false, dequeued = false;
+        SiteId site = kNoSite; // of its AllocTensor
+        int32_t tag = -1;
+        int8_t releaseId = -1; // set and not yet awaited; at depth 0, its own for good
+        int8_t forwardId = -1; // at depth 0 only
+    };
+    struct Handover {
+        Slot* slot;
+        AscendC::HardEvent event;
+        int8_t id;
     };
     struct Queue {
         AscendC::HardEvent forward, release;
         int32_t depth;
-        std::vector<Slot> slots;
+        const void* pool;
+        std::vector<Slot> slots = {};
         size_t next = 0;
-        std::vector<Slot*> queued;
+        std::vector<Handover> queued = {};
     };
 
+    void* owner = nullptr;
     bool open = false;
     int blocks = 0;
     std::array<int64_t, kMemoryCount> cursors{};
+    int64_t fromTopOfL1 = 0;
     std::array<std::bitset<kEventIds>, kEventCount> claimedIds{};
-    std::vector<Queue> queues;
+    std::map<int64_t, Queue> queues;
+    int64_t queuesMade = 0;
+    int32_t untrackedTag = -1;
+    std::optional<Operand> spill;
+};
+
+/// The tile that a Matmul object's Iterate has left in L0C.
+struct ProductTile {
+    int64_t rows = 0, cols = 0;
+    std::vector<uint32_t> sums;
+    std::vector<uint8_t> shadows; // one for each sum, or none
 };
 
 struct CoreState {
-    std::array<std::bitset<kEventIds>, kEventCount> flags{};
-    std::array<std::array<int64_t, kCrossCoreIds>, 3> crossCoreSets{}; // by mode
-    std::array<int64_t, kCrossCoreIds> crossCoreWaits{};
-    /// One for each 16 x 16 fractal of L0C: set when it is ready to be stored.
-    std::bitset<CapacityOf(Memory::L0C) / 1024> unitFlags;
-    std::array<ImageRegister, 2> images{};
-    uint64_t loadPadding = 0;
+    std::array<std::array<uint32_t, kEventIds>, kEventCount> flags{}; // sets that no wait has taken
+    CoreSignals signals;
+    AtomicMode atomic;
+    VectorRegisters vector;
+    CubeRegisters cube;
     PipeState pipe;
+    uint64_t workspace = 0;
+    int64_t cycles = 0;
+    bool atLineStart = true;
+    std::map<const void*, uint32_t> arrays; // declared on chip, and their addresses
+    std::array<int64_t, kMemoryCount> arrayCursors{};
+    std::map<const void*, ProductTile> products;
 };
 
 } // namespace kukri::sim

@@ -1,8 +1,8 @@
 // DataCopy in bursts, DataCopy from rows to fractals, and Fill.
 #include "kukri/sim/ascendc/data_copy.hpp"
 
-#include "execute/units.hpp"
-#include "runtime/core.hpp"
+#include "execute/store.hpp"
+#include "kukri/sim/ascendc/data_copy_pad.hpp"
 
 namespace kukri::sim {
 namespace {
@@ -21,11 +21,19 @@ constexpr Path kPaths[] = {
     {Memory::L1, Memory::FB, PIPE_FIX, true, 128},
 };
 
+[[noreturn]] void RefuseStaging(Core& core)
+{
+    core.Fail(Problem::Parameter, "the virtual NPU lacks the Matmul service's route from UB to L1; stage the data through GM");
+}
+
+bool Serves(Core& core, const Path& path) { return path.cube ? core.OnCube() : core.OnVector(); }
+
 const Path& FindPath(Core& core, const Operand& dst, const Operand& src)
 {
     for (const Path& path : kPaths) {
         if (path.from == src.memory && path.to == dst.memory) return path;
     }
+    if (src.memory == Memory::UB && dst.memory == Memory::L1) RefuseStaging(core);
     core.Fail(Problem::Parameter, "this call has no path from ", src.memory, " to ", dst.memory);
 }
 
@@ -58,81 +66,30 @@ void Copy(Core& core, const Path& path, const Operand& dst, const Operand& src, 
         .Writes("dst", to, Bytes(dstBytes).Repeat(params.blockCount, dstPitch), alignment(dst));
     core.Issue();
 
+    const Storer store(core, dst, true);
     for (int64_t i = 0; i < params.blockCount; ++i) {
-        char* target = core.Data(dst) + i * dstPitch;
-        const char* source = core.Data(src) + i * srcPitch;
-        if (widens) {
-            simd::Widen(target, source, simd::DType::Float16, srcBytes / 2);
-        } else {
-            std::memmove(target, source, srcBytes);
+        if (!widens) {
+            store(i * dstPitch, src, i * srcPitch, srcBytes);
+            continue;
         }
+        simd::Widen(core.Data(dst) + i * dstPitch, core.Data(src) + i * srcPitch, simd::DType::Float16, srcBytes / 2);
+        for (int64_t b = 0; core.Tainted() && b < dstBytes; ++b) core.Shadow(dst)[i * dstPitch + b] = core.Shadow(src)[i * srcPitch + b / 2];
     }
 }
 
-} // namespace
-
-void CopyBursts(const Operand& dst, const Operand& src, const AscendC::DataCopyParams& params)
+void ToFractals(char* dst, const char* src, int64_t size, const AscendC::Nd2NzParams& params)
 {
-    Core& core = Enter("DataCopy");
-    const Path& path = FindPath(core, dst, src);
-    if (path.cube == core.id.cube) Copy(core, path, dst, src, params);
-}
-
-void CopyElements(const Operand& dst, const Operand& src, uint32_t count)
-{
-    Core& core = Enter("DataCopy");
-    const Path& path = FindPath(core, dst, src);
-    if (path.cube != core.id.cube) return;
-    const int64_t bytes = int64_t{count} * src.elementBytes;
-    core.CheckRange("the length in bytes", bytes, 0, 65535 * path.unit);
-    if (bytes % path.unit != 0) {
-        core.Fail(Problem::Alignment, count, " elements are ", bytes,
-                  " bytes; the length rounds down to a multiple of ", path.unit, ", so the last ", bytes % path.unit,
-                  " bytes are dropped");
-    }
-    Copy(core, path, dst, src, {1, static_cast<uint16_t>(bytes / path.unit), 0, 0});
-}
-
-void CopyNdToNz(const Operand& dst, const Operand& src, const AscendC::Nd2NzParams& params)
-{
-    Core& core = Enter("DataCopy");
-    core.CheckMemory("dst", dst, {Memory::L1});
-    if (!core.id.cube) return;
-    const int64_t size = src.elementBytes;
-    core.CheckRange("the element size", size, 1, 4);
-    core.CheckRange("ndNum", params.ndNum, 0, 4095);
-    core.CheckRange("nValue", params.nValue, 0, 16384);
-    if (params.ndNum == 0 || params.nValue == 0 || params.dValue == 0) return;
-    core.CheckRange("srcDValue", params.srcDValue, 1, 65535);
-    core.CheckRange("dstNzC0Stride", params.dstNzC0Stride, 1, 16384);
-    core.CheckRange("dstNzNStride", params.dstNzNStride, params.nValue > 1 ? 1 : 0, 16384);
-    if (params.ndNum > 1) {
-        core.CheckRange("dstNzMatrixStride", params.dstNzMatrixStride, 0, 16384);
-        core.CheckMultiple("dstNzMatrixStride", params.dstNzMatrixStride, kBlock / size);
-    }
-
     const int64_t rowBytes = params.dValue * size;
     const int64_t srcPitch = params.srcDValue * size;
     const int64_t groupPitch = params.dstNzC0Stride * kBlock;
     const int64_t dstPitch = params.dstNzNStride * kBlock;
-    core.Begin(PIPE_MTE2)
-        .Reads("src", src,
-               Bytes(rowBytes).Repeat(params.nValue, srcPitch).Repeat(params.ndNum, params.srcNdMatrixStride * size), 1)
-        .Writes("dst", dst,
-                Bytes(kBlock)
-                    .Repeat(params.nValue, dstPitch)
-                    .Repeat(CeilDiv(rowBytes, kBlock), groupPitch)
-                    .Repeat(params.ndNum, params.dstNzMatrixStride * size),
-                kBlock);
-    core.Issue();
-
     // A few rows at a time: a single row's blocks would all land in one cache set.
     constexpr int64_t kBand = 8;
     for (int64_t matrix = 0; matrix < params.ndNum; ++matrix) {
         for (int64_t band = 0; band < params.nValue; band += kBand) {
             const int64_t rows = std::min(kBand, params.nValue - band);
-            const char* from = core.Data(src) + matrix * params.srcNdMatrixStride * size + band * srcPitch;
-            char* to = core.Data(dst) + matrix * params.dstNzMatrixStride * size + band * dstPitch;
+            const char* from = src + matrix * params.srcNdMatrixStride * size + band * srcPitch;
+            char* to = dst + matrix * params.dstNzMatrixStride * size + band * dstPitch;
             int64_t left = rowBytes;
             for (; left >= kBlock; left -= kBlock, from += kBlock, to += groupPitch) {
                 for (int64_t row = 0; row < rows; ++row) {
@@ -148,13 +105,78 @@ void CopyNdToNz(const Operand& dst, const Operand& src, const AscendC::Nd2NzPara
     }
 }
 
-void Fill(const Operand& dst, uint16_t repeatTimes, uint16_t blockNum, uint16_t dstGap, uint64_t value)
+} // namespace
+
+void CopyBursts(const Operand& dst, const Operand& src, const AscendC::DataCopyParams& params)
+{
+    Core& core = Enter("DataCopy");
+    const Path& path = FindPath(core, dst, src);
+    if (Serves(core, path)) Copy(core, path, dst, src, params);
+}
+
+void CopyElements(const Operand& dst, const Operand& src, uint32_t count)
+{
+    Core& core = Enter("DataCopy");
+    const Path& path = FindPath(core, dst, src);
+    if (!Serves(core, path)) return;
+    const int64_t bytes = int64_t{count} * src.elementBytes;
+    core.CheckRange("the length in bytes", bytes, 0, 65535 * path.unit);
+    if (bytes % path.unit != 0) {
+        core.Flag(Problem::Alignment, count, " elements are ", bytes,
+                  " bytes; the length rounds down to a multiple of ", path.unit, ", so the last ", bytes % path.unit,
+                  " bytes are dropped; DataCopyPad moves any length");
+    }
+    Copy(core, path, dst, src, {1, static_cast<uint16_t>(bytes / path.unit), 0, 0});
+}
+
+void CopyNdToNz(const Operand& dst, const Operand& src, const AscendC::Nd2NzParams& params)
+{
+    Core& core = Enter("DataCopy");
+    core.CheckMemory("dst", dst, {Memory::L1, Memory::UB});
+    if (!Serves(core, FindPath(core, dst, src))) return;
+    core.CheckMemory("src", src, {Memory::GM});
+    // Beyond these, the vendor's library departs from its own page.
+    if (dst.memory == Memory::UB && (params.ndNum > 1 || params.srcNdMatrixStride + params.dstNzMatrixStride > 0 || params.dstNzNStride != 1 || src.type == Type::Float || (params.nValue > 255 && params.srcDValue != params.dValue))) {
+        core.Warn("the virtual NPU follows the documented formula, but into UB a card is known to differ for these parameters");
+    }
+    const int64_t size = src.elementBytes;
+    core.CheckRange("the element size", size, 1, 4);
+    core.CheckRange("ndNum", params.ndNum, 0, 4095);
+    core.CheckRange("nValue", params.nValue, 0, 16384);
+    if (params.ndNum == 0 || params.nValue == 0 || params.dValue == 0) return;
+    core.CheckRange("srcDValue", params.srcDValue, 1, 65535);
+    core.CheckRange("dstNzC0Stride", params.dstNzC0Stride, 1, 16384);
+    core.CheckRange("dstNzNStride", params.dstNzNStride, params.nValue > 1 ? 1 : 0, 16384);
+    if (params.ndNum > 1) {
+        core.CheckRange("dstNzMatrixStride", params.dstNzMatrixStride, 0, 16384);
+        core.CheckMultiple("dstNzMatrixStride", params.dstNzMatrixStride, kBlock / size);
+    }
+
+    const int64_t rowBytes = params.dValue * size;
+    core.Begin(PIPE_MTE2)
+        .Reads("src", src,
+               Bytes(rowBytes).Repeat(params.nValue, params.srcDValue * size).Repeat(params.ndNum, params.srcNdMatrixStride * size), 1)
+        .Writes("dst", dst,
+                Bytes(kBlock)
+                    .Repeat(params.nValue, params.dstNzNStride * kBlock)
+                    .Repeat(CeilDiv(rowBytes, kBlock), params.dstNzC0Stride * kBlock)
+                    .Repeat(params.ndNum, params.dstNzMatrixStride * size),
+                kBlock);
+    core.Issue();
+    core.Move(dst, src, [&](char* to, const char* from) { ToFractals(to, from, size, params); });
+}
+
+void vec::StageToL1(const Operand& /*dst*/, const Operand& /*src*/, const AscendC::DataCopyExtParams& /*params*/, const AscendC::Nd2NzParams& /*layout*/)
+{
+    RefuseStaging(Enter("DataCopyPad"));
+}
+
+void cube::Fill(const Operand& dst, uint16_t repeatTimes, uint16_t blockNum, uint16_t dstGap, uint64_t value)
 {
     Core& core = Enter("Fill");
     core.CheckMemory("dst", dst, {Memory::L1, Memory::L0A, Memory::L0B});
-    if (!core.id.cube) return;
-    core.CheckType("dst", dst,
-                   {Type::Half, Type::BFloat16, Type::Int16, Type::UInt16, Type::Float, Type::Int32, Type::UInt32});
+    if (!core.OnCube()) return;
+    core.CheckType("dst", dst, kTwoOrFourBytes);
     core.CheckRange("repeatTimes", repeatTimes, 0, 32767);
     core.CheckRange("blockNum", blockNum, 0, 32767);
     core.CheckRange("dstGap", dstGap, 0, 32767);
@@ -164,10 +186,7 @@ void Fill(const Operand& dst, uint16_t repeatTimes, uint16_t blockNum, uint16_t 
     core.Begin(dst.memory == Memory::L1 ? PIPE_MTE2 : PIPE_MTE1).Writes("dst", dst, runs, unit);
     core.Issue();
 
-    const auto word = static_cast<uint32_t>(dst.elementBytes == 2 ? (value & 0xFFFFU) * 0x10001U : value);
-    runs.ForEachRun([&](int64_t offset, int64_t bytes) {
-        std::fill_n(reinterpret_cast<uint32_t*>(core.Data(dst) + offset), bytes / 4, word);
-    });
+    runs.ForEachRun([&](int64_t offset, int64_t bytes) { FillWith(core.Data(dst) + offset, bytes, value, dst.elementBytes); });
 }
 
 } // namespace kukri::sim

@@ -1,6 +1,9 @@
 // Flags and barriers within a core. Effects apply in program order, so the k-th wait takes the k-th set.
 #include "execute/flags.hpp"
 
+#include "check/core_checker.hpp"
+#include "kukri/sim/ascendc/intrinsics.hpp"
+
 namespace kukri::sim {
 namespace {
 
@@ -56,6 +59,29 @@ std::string NameOf(HardEvent event)
     return Concat(NameOf(route.from), '_', NameOf(route.to));
 }
 
+std::optional<HardEvent> FindEvent(pipe_t from, pipe_t to)
+{
+    for (int event = 0; event < kEventCount; ++event) {
+        if (kRoutes[event].from == from && kRoutes[event].to == to) return static_cast<HardEvent>(event);
+    }
+    return std::nullopt;
+}
+
+HardEvent EventBetween(pipe_t from, pipe_t to)
+{
+    if (const std::optional<HardEvent> event = FindEvent(from, to)) return *event;
+    Enter("set_flag").Fail(Problem::Parameter, "this chip has no event from PIPE_", NameOf(from), " to PIPE_", NameOf(to));
+}
+
+void RequirePipes(const char* call, pipe_t first, pipe_t second)
+{
+    Core& core = Enter(call);
+    for (const pipe_t pipe : {first, second}) {
+        core.CheckRange("the pipe", pipe, PIPE_S, PIPE_FIX);
+        if (!HasPipe(core.id.cube, pipe)) core.Fail(Problem::Parameter, "this core has no PIPE_", NameOf(pipe), ", and a built-in does not check");
+    }
+}
+
 void Barrier(Core& core, pipe_t pipe)
 {
     if (pipe == PIPE_S) core.Fail(Problem::Parameter, "the scalar pipe has no barrier; the hardware orders it");
@@ -64,14 +90,21 @@ void Barrier(Core& core, pipe_t pipe)
     core.Issue();
 }
 
+void HandOver(Core& core, pipe_t from, pipe_t to)
+{
+    IssueFlag(core, Instruction::Kind::SetFlag, from, to, kEventIds);
+    IssueFlag(core, Instruction::Kind::WaitFlag, to, from, kEventIds);
+}
+
 void SetFlag(Core& core, HardEvent event, int32_t id)
 {
     const std::optional<Route> route = RouteOf(core, event, id);
     if (!route) return;
     if (route->from == route->to) return Barrier(core, route->from);
-    auto flag = core.state.flags[static_cast<int>(event)][id];
-    if (flag) core.Fail(Problem::Race, NameOf(event), " id ", id, " is set a second time with no wait between");
-    flag = true;
+    if (core.state.flags[static_cast<int>(event)][id]++ > 0) {
+        if (core.checker != nullptr) core.Note(core.checker->Describe(core.checker->SiteOfFlag(route->from, route->to, id), "the first set"));
+        core.Flag(Problem::Race, NameOf(event), " id ", id, " is set a second time with no wait between, which can hang a card");
+    }
     IssueFlag(core, Instruction::Kind::SetFlag, route->from, route->to, id);
 }
 
@@ -80,9 +113,9 @@ void WaitFlag(Core& core, HardEvent event, int32_t id)
     const std::optional<Route> route = RouteOf(core, event, id);
     if (!route || event == HardEvent::V_V) return;
     if (route->from == route->to) return Barrier(core, route->from);
-    auto flag = core.state.flags[static_cast<int>(event)][id];
-    if (!flag) core.Fail(Problem::Deadlock, "waits for ", NameOf(event), " id ", id, ", which has not been set");
-    flag = false;
+    uint32_t& sets = core.state.flags[static_cast<int>(event)][id];
+    if (sets == 0) core.Fail(Problem::Deadlock, "waits for ", NameOf(event), " id ", id, ", which has not been set");
+    --sets;
     IssueFlag(core, Instruction::Kind::WaitFlag, route->to, route->from, id);
 }
 

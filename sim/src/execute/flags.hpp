@@ -8,7 +8,13 @@ namespace kukri::sim {
 void SetFlag(Core& core, AscendC::HardEvent event, int32_t id);
 void WaitFlag(Core& core, AscendC::HardEvent event, int32_t id);
 void Barrier(Core& core, pipe_t pipe);
+/// A set and its wait inside a library call, on an id that no kernel can use.
+void HandOver(Core& core, pipe_t from, pipe_t to);
 
+void CrossCoreSet(Core& core, int mode, pipe_t pipe, int id);
+void CrossCoreWait(Core& core, int id);
+
+std::optional<AscendC::HardEvent> FindEvent(pipe_t from, pipe_t to);
 std::string NameOf(AscendC::HardEvent event);
 
 } // namespace kukri::sim

@@ -47,14 +47,17 @@ void TransposeStacked(char* dst, int64_t pitch, const char* src)
     }
 }
 
+/// A byte has one shadow for both its nibbles.
+template <bool kShadows>
 void TransposeNibbles(char* dst, int64_t pitch, const char* src)
 {
     constexpr int64_t kSide = 64;
-    const auto nibble = [&](int64_t row, int64_t col) { return src[(row * kSide + col) / 2] >> (col % 2 * 4) & 0xF; };
+    const auto byte = [&](int64_t row, int64_t col) { return static_cast<uint8_t>(src[(row * kSide + col) / 2]); };
+    const auto nibble = [&](int64_t row, int64_t col) { return byte(row, col) >> (col % 2 * 4) & 0xF; };
     for (int64_t i = 0; i < kSide; ++i) {
         for (int64_t j = 0; j < kSide; j += 2) {
             dst[i / kLines * pitch + i % kLines * kBlock + j / 2] =
-                static_cast<char>(nibble(j, i) | nibble(j + 1, i) << 4);
+                static_cast<char>(kShadows ? std::max(byte(j, i), byte(j + 1, i)) : nibble(j, i) | nibble(j + 1, i) << 4);
         }
     }
 }
@@ -71,10 +74,10 @@ void TransposeWords(char* dst, int64_t pitch, const char* src)
 
 } // namespace
 
-void Load2D(const Operand& dst, const Operand& src, const AscendC::LoadData2DParams& params)
+void cube::Load2D(const Operand& dst, const Operand& src, const AscendC::LoadData2DParams& params)
 {
     Core& core = Enter("LoadData");
-    if (!core.id.cube) return;
+    if (!core.OnCube()) return;
     const bool global = src.memory == Memory::GM;
     core.CheckMemory("src", src, {Memory::L1, Memory::GM});
     if (!global || dst.memory != Memory::L1) core.CheckMemory("dst", dst, {Memory::L0A, Memory::L0B});
@@ -95,21 +98,18 @@ void Load2D(const Operand& dst, const Operand& src, const AscendC::LoadData2DPar
         .Writes("dst", dst, Bytes(kFractal).Repeat(params.repeatTimes, dstPitch), AlignmentOf(dst.memory));
     core.Issue();
 
-    char* to = core.Data(dst);
-    const char* from = core.Data(src) + start;
-    for (int64_t r = 0; r < params.repeatTimes; ++r, to += dstPitch, from += srcPitch) {
-        if (params.ifTranspose) {
-            TransposeStacked<uint16_t>(to, 0, from);
-        } else {
-            std::memcpy(to, from, kFractal);
+    core.Move(dst, src, [&](char* to, const char* from) {
+        from += start;
+        for (int64_t r = 0; r < params.repeatTimes; ++r, to += dstPitch, from += srcPitch) {
+            params.ifTranspose ? TransposeStacked<uint16_t>(to, 0, from) : void(std::memcpy(to, from, kFractal));
         }
-    }
+    });
 }
 
-void LoadSquares(const Operand& dst, const Operand& src, const AscendC::LoadData2dTransposeParams& params)
+void cube::LoadSquares(const Operand& dst, const Operand& src, const AscendC::LoadData2dTransposeParams& params)
 {
     Core& core = Enter("LoadDataWithTranspose");
-    if (!core.id.cube) return;
+    if (!core.OnCube()) return;
     core.CheckMemory("src", src, {Memory::L1});
     core.CheckMemory("dst", dst, {Memory::L0A, Memory::L0B});
     core.CheckType(
@@ -138,13 +138,39 @@ void LoadSquares(const Operand& dst, const Operand& src, const AscendC::LoadData
             kFractal);
     core.Issue();
 
-    auto* transpose = src.type == Type::Int4 ? TransposeNibbles : TransposeStacked<uint8_t>;
+    auto* transpose = src.type == Type::Int4 ? TransposeNibbles<false> : TransposeStacked<uint8_t>;
     if (src.elementBytes == 2) transpose = TransposeStacked<uint16_t>;
     if (src.elementBytes == 4) transpose = TransposeWords;
-    for (int64_t r = 0; r < params.repeatTimes; ++r) {
-        transpose(core.Data(dst) + r * repeatStep * kFractal, fractalStep * kFractal,
-                  core.Data(src) + (params.startIndex + r * params.srcStride) * square);
-    }
+    core.Move(dst, src, [&](char* to, const char* from) {
+        if (src.type == Type::Int4 && to != core.Data(dst)) transpose = TransposeNibbles<true>;
+        for (int64_t r = 0; r < params.repeatTimes; ++r) {
+            transpose(to + r * repeatStep * kFractal, fractalStep * kFractal, from + (params.startIndex + r * params.srcStride) * square);
+        }
+    });
+}
+
+void cube::LoadSparse(const Operand& dst, const Operand& src, const Operand& indices, const AscendC::LoadData2DParams& params)
+{
+    constexpr int64_t kIndexBytes = kFractal / 4;
+    Core& core = Enter("LoadDataWithSparse");
+    if (!core.OnCube()) return;
+    core.CheckMemory("dst", dst, {Memory::L0B});
+    core.CheckMemory("src", src, {Memory::L1});
+    core.CheckMemory("idx", indices, {Memory::L1});
+    core.CheckType("src", src, {Type::Int8});
+    core.CheckType("idx", indices, {Type::UInt8});
+    const int64_t fractals = params.repeatTimes;
+    if (fractals == 0) return;
+    core.Begin(PIPE_MTE1)
+        .Reads("src", src, Bytes(fractals * kFractal).At(params.startIndex * kFractal), kBlock)
+        .Reads("idx", indices, Bytes(fractals * kIndexBytes).At(params.startIndex * kIndexBytes), kBlock)
+        .Writes("dst", dst, Bytes(fractals * kFractal), kFractal);
+    core.Issue();
+
+    core.Move(dst, src, [&](char* to, const char* from) { std::memcpy(to, from + params.startIndex * kFractal, fractals * kFractal); });
+    std::vector<uint8_t>& hidden = core.state.cube.sparseIndices;
+    hidden.resize(CapacityOf(Memory::L0B) / 4);
+    std::memcpy(&hidden[dst.address / 4], core.Data(indices) + params.startIndex * kIndexBytes, fractals * kIndexBytes);
 }
 
 } // namespace kukri::sim

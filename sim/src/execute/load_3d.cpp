@@ -7,6 +7,8 @@
 namespace kukri::sim {
 namespace {
 
+constexpr int64_t kOutside = INT64_MIN;
+
 /// The unfolded matrix has a row for each output pixel. Its columns run over channel group, filter row, filter
 /// column, and channel within the group; channels beyond the last whole group form a narrower group.
 class Unfolding {
@@ -32,13 +34,15 @@ public:
     int64_t Cols() const { return params_.channelSize * taps_; }
 
     /// Calls visit(i, j, count, source) for each stretch of the window that is contiguous in the image. `source`
-    /// is an element offset, or -1 for padding. The part of the window beyond the matrix is left out.
+    /// is an element offset, or kOutside for padding. The part of the window beyond the matrix is left out.
     template <class Visitor>
-    void ForEachStretch(const Visitor& visit) const
+    void ForEachStretch(int64_t rowShift, int64_t colShift, const Visitor& visit) const
     {
-        const int64_t rowEnd = std::min<int64_t>(Rows(), params_.mStartPt + params_.mExtension);
-        const int64_t colEnd = std::min<int64_t>(Cols(), params_.kStartPt + params_.kExtension);
-        for (int64_t col = params_.kStartPt, count = 0; col < colEnd; col += count) {
+        const int64_t firstRow = params_.mStartPt + rowShift;
+        const int64_t firstCol = params_.kStartPt + colShift;
+        const int64_t rowEnd = std::min(Rows(), firstRow + params_.mExtension);
+        const int64_t colEnd = std::min(Cols(), firstCol + params_.kExtension);
+        for (int64_t col = firstCol, count = 0; col < colEnd; col += count) {
             const int64_t group = col / (taps_ * perBlock_);
             const int64_t channels = std::min(perBlock_, params_.channelSize - group * perBlock_);
             const int64_t within = col - group * taps_ * perBlock_;
@@ -47,14 +51,14 @@ public:
             count = std::min({channels - within % channels, perBlock_ - col % perBlock_, colEnd - col});
             const int64_t tapH = tap / tapsW_ * params_.dilationFilterH - image_.top;
             const int64_t tapW = tap % tapsW_ * params_.dilationFilterW - image_.left;
-            int64_t y = params_.mStartPt / outW_;
-            int64_t x = params_.mStartPt % outW_;
-            for (int64_t row = params_.mStartPt; row < rowEnd; ++row) {
+            int64_t y = firstRow / outW_;
+            int64_t x = firstRow % outW_;
+            for (int64_t row = firstRow; row < rowEnd; ++row) {
                 const int64_t h = y * params_.strideH + tapH;
                 const int64_t w = x * params_.strideW + tapW;
                 const bool inside = h >= 0 && h < image_.height && w >= 0 && w < image_.width;
-                visit(row - params_.mStartPt, col - params_.kStartPt, count,
-                      inside ? base + (h * image_.width + w) * channels : -1);
+                visit(row - firstRow, col - firstCol, count,
+                      inside ? base + (h * image_.width + w) * channels : kOutside);
                 if (++x < outW_) continue;
                 x = 0;
                 ++y;
@@ -73,7 +77,7 @@ void SetImage(Core& core, int index, uint16_t height, uint16_t width, const uint
 {
     core.CheckRange("l1H", height, smallest, 32767);
     core.CheckRange("l1W", width, smallest, 32767);
-    core.state.images[index] = {height, width, pads[0], pads[1], pads[2], pads[3]};
+    core.state.cube.images[index] = {height, width, pads[0], pads[1], pads[2], pads[3]};
 }
 
 void CheckOperands(Core& core, const Operand& dst, const Operand& src, const Load3DFields& params)
@@ -112,60 +116,88 @@ void CheckWindow(Core& core, const Operand& src, const Load3DFields& params, con
     }
 }
 
-/// Writes the window in the destination's order. T has the size of an element; int4 moves in pairs.
+/// The windows of one call, which are joined along one axis into a matrix of `rows` by `cols`.
+struct Windows {
+    /// Calls visit(i, j, count, source) as Unfolding::ForEachStretch does, for the joint matrix.
+    template <class Visitor>
+    void ForEachStretch(const Visitor& visit) const
+    {
+        const bool alongRows = repeat.repeatMode == 0;
+        for (int64_t r = 0; r < repeat.repeatTime; ++r) {
+            const int64_t step = r * repeat.repeatStride;
+            matrix.ForEachStretch(alongRows ? step * kLines : 0, alongRows ? 0 : step * perBlock, [&](int64_t i, int64_t j, int64_t count, int64_t source) {
+                if (source >= wrapAt && wrapBy > 0) source -= wrapBy;
+                visit(i + (alongRows ? r * rows / repeat.repeatTime : 0), j + (alongRows ? 0 : r * cols / repeat.repeatTime), count, source);
+            });
+        }
+    }
+
+    const Unfolding& matrix;
+    AscendC::LoadDataRepeatParam repeat;
+    int64_t perBlock, rows, cols;
+    int64_t wrapAt, wrapBy; // elements from the source's start to the boundary, and from L1's start
+};
+
+/// Writes the windows in the destination's order. T has the size of an element; int4 moves in pairs.
 template <class T>
-void Unfold(char* dstBytes, const char* srcBytes, const Unfolding& matrix, const Load3DFields& params, Memory to,
-            int packing, T padding)
+void Unfold(char* dstBytes, const char* srcBytes, const Windows& windows, bool transpose, Memory to, int packing, T padding)
 {
     constexpr int64_t kPerBlock = kBlock / sizeof(T);
     constexpr int64_t kPerFractal = kFractal / sizeof(T);
     auto* dst = reinterpret_cast<T*>(dstBytes);
     const auto* src = reinterpret_cast<const T*>(srcBytes);
-    const int64_t width = params.kExtension / packing;
-    const int64_t across = to == Memory::L0A && params.enTranspose ? RoundUp(params.mExtension, kLines) / kPerBlock
-                                                                   : CeilDiv(width, kPerBlock);
-    matrix.ForEachStretch([&](int64_t i, int64_t j, int64_t count, int64_t source) {
+    const int64_t width = windows.cols / packing;
+    const int64_t across = to == Memory::L0A && transpose ? RoundUp(windows.rows, kLines) / kPerBlock : CeilDiv(width, kPerBlock);
+    windows.ForEachStretch([&](int64_t i, int64_t j, int64_t count, int64_t source) {
         j /= packing;
         int64_t step = kPerBlock;
         T* at = dst;
         if (to == Memory::L0B) {
             at += (i / kPerBlock * RoundUp(width, kLines) + j) * kPerBlock + i % kPerBlock;
-        } else if (params.enTranspose) {
+        } else if (transpose) {
             at += (j / kLines * across + i / kPerBlock) * kPerFractal + j % kLines * kPerBlock + i % kPerBlock;
         } else {
             at += (i / kLines * across + j / kPerBlock) * kPerFractal + i % kLines * kPerBlock + j % kPerBlock;
             step = 1;
         }
-        for (int64_t e = 0; e < count / packing; ++e) at[e * step] = source < 0 ? padding : src[source / packing + e];
+        for (int64_t e = 0; e < count / packing; ++e) at[e * step] = source == kOutside ? padding : src[source / packing + e];
     });
 }
 
 } // namespace
 
-void Load3D(const Operand& dst, const Operand& src, const Load3DFields& params, bool setImage)
+void cube::Load3D(const Operand& dst, const Operand& src, const Load3DFields& params, bool setImage)
 {
     Core& core = Enter("LoadData");
-    if (!core.id.cube) return;
+    if (!core.OnCube()) return;
     CheckOperands(core, dst, src, params);
     if (setImage) SetImage(core, 0, params.l1H, params.l1W, params.padList, 0);
-    const ImageRegister& image = core.state.images[params.fMatrixCtrl ? 1 : 0];
+    const ImageRegister& image = core.state.cube.images[params.fMatrixCtrl ? 1 : 0];
     const int64_t perBlock = PerBlock(src);
     const Unfolding matrix(image, params, perBlock);
     if (image.height * image.width * matrix.Cols() == 0 || params.kExtension == 0 || params.mExtension == 0) return;
+    const CubeRegisters& registers = core.state.cube;
+    const AscendC::LoadDataRepeatParam repeat = registers.loadRepeat;
+    if (repeat.repeatTime == 0) return;
     CheckWindow(core, src, params, matrix);
-
-    int64_t fractals = CeilDiv(params.mExtension, kLines) * CeilDiv(params.kExtension, perBlock);
-    if (dst.memory == Memory::L0B) {
-        fractals = CeilDiv(params.mExtension, perBlock) * CeilDiv(params.kExtension, kLines);
-    } else if (params.enTranspose) {
-        fractals = RoundUp(params.mExtension, kLines) / perBlock * CeilDiv(params.kExtension, kLines);
-    }
-    Instruction& instruction = core.Begin(PIPE_MTE1).Writes("dst", dst, Bytes(fractals * kFractal), kFractal);
     const int packing = src.type == Type::Int4 ? 2 : 1;
     const int64_t size = src.elementBytes;
+    const int64_t boundary = registers.loadBoundary;
+    if (boundary > 0) core.CheckRange("the source's address, with a boundary set,", src.address, 0, boundary - 1);
+    const Windows windows{matrix, repeat, perBlock, params.mExtension * (repeat.repeatMode == 0 ? repeat.repeatTime : 1),
+                          params.kExtension * (repeat.repeatMode == 0 ? 1 : repeat.repeatTime),
+                          (boundary - static_cast<int64_t>(src.address)) / size * packing, boundary / size * packing};
+
+    int64_t fractals = CeilDiv(windows.rows, kLines) * CeilDiv(windows.cols, perBlock);
+    if (dst.memory == Memory::L0B) {
+        fractals = CeilDiv(windows.rows, perBlock) * CeilDiv(windows.cols, kLines);
+    } else if (params.enTranspose) {
+        fractals = RoundUp(windows.rows, kLines) / perBlock * CeilDiv(windows.cols, kLines);
+    }
+    Instruction& instruction = core.Begin(PIPE_MTE1).Writes("dst", dst, Bytes(fractals * kFractal), kFractal);
     Footprint run;
-    matrix.ForEachStretch([&](int64_t /*i*/, int64_t /*j*/, int64_t count, int64_t source) {
-        if (source < 0) return;
+    windows.ForEachStretch([&](int64_t /*i*/, int64_t /*j*/, int64_t count, int64_t source) {
+        if (source == kOutside) return;
         if (source / packing * size != run.offset + run.bytes) {
             instruction.Reads("src", src, run, kBlock);
             run = Bytes(0).At(source / packing * size);
@@ -175,18 +207,19 @@ void Load3D(const Operand& dst, const Operand& src, const Load3DFields& params, 
     instruction.Reads("src", src, run, kBlock);
     core.Issue();
 
-    // What the window does not cover of its fractals is unspecified.
-    std::memset(core.Data(dst), kPoison, fractals * kFractal);
-    const uint64_t padding = core.state.loadPadding;
-    const auto unfold = [&](auto pad) {
-        Unfold(core.Data(dst), core.Data(src), matrix, params, dst.memory, packing, pad);
+    // What the windows do not cover of their fractals is unspecified.
+    core.Spoil(dst, 0, fractals * kFractal);
+    const auto unfold = [&](char* to, const char* from, uint64_t padding) {
+        const auto as = [&](auto pad) { Unfold(to, from, windows, params.enTranspose, dst.memory, packing, pad); };
+        if (size == 4) return as(static_cast<uint32_t>(padding));
+        if (size == 2) return as(static_cast<uint16_t>(padding));
+        as(static_cast<uint8_t>(packing == 2 ? (padding & 0xFU) * 0x11U : padding));
     };
-    if (size == 4) return unfold(static_cast<uint32_t>(padding));
-    if (size == 2) return unfold(static_cast<uint16_t>(padding));
-    unfold(static_cast<uint8_t>(packing == 2 ? (padding & 0xFU) * 0x11U : padding));
+    unfold(core.Data(dst), core.Data(src), registers.loadPadding);
+    if (core.checker != nullptr) unfold(reinterpret_cast<char*>(core.Shadow(dst)), reinterpret_cast<char*>(core.Shadow(src)), 0);
 }
 
-void SetLoadPadding(uint64_t bits) { Enter("SetLoadDataPaddingValue").state.loadPadding = bits; }
+void SetLoadPadding(uint64_t bits) { Enter("SetLoadDataPaddingValue").state.cube.loadPadding = bits; }
 
 } // namespace kukri::sim
 
@@ -194,4 +227,18 @@ void AscendC::SetFmatrix(uint16_t l1H, uint16_t l1W, const uint8_t padList[4], c
 {
     kukri::sim::SetImage(kukri::sim::Enter("SetFmatrix"), mode == FmatrixMode::FMATRIX_RIGHT ? 1 : 0, l1H, l1W, padList,
                          1);
+}
+
+void AscendC::SetLoadDataRepeat(const LoadDataRepeatParam& params)
+{
+    kukri::sim::Core& core = kukri::sim::Enter("SetLoadDataRepeat");
+    core.CheckRange("repeatMode", params.repeatMode, 0, 1);
+    core.state.cube.loadRepeat = params;
+}
+
+void AscendC::SetLoadDataBoundary(uint32_t bytes)
+{
+    kukri::sim::Core& core = kukri::sim::Enter("SetLoadDataBoundary");
+    if (bytes != 0) core.CheckRange("a boundary other than 0", bytes, 1024, CapacityOf(kukri::sim::Memory::L1));
+    core.state.cube.loadBoundary = bytes;
 }

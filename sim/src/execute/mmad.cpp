@@ -3,6 +3,7 @@
 
 #include <limits>
 
+#include "execute/product_shadows.hpp"
 #include "execute/unit_flag.hpp"
 #include "kukri/simd/gemm.hpp"
 
@@ -17,6 +18,9 @@ struct Shape {
     int64_t m, n, k;
     int64_t depthBlocks; // 32-byte blocks that hold K
     int64_t aPitch;      // fractals in a row of A's fractals
+    bool sparse;
+
+    int64_t StoredBlocks() const { return sparse ? CeilDiv(depthBlocks, 2) : depthBlocks; } // of B
 };
 
 void CheckOperands(Core& core, const Operand& dst, const Operand& a, const Operand& b, const Operand* bias,
@@ -67,7 +71,7 @@ private:
 };
 
 /// Turns fractals into plain lines of K values, and int4 into int8. Steps are bytes between fractals.
-const char* Gather(Scratch& scratch, const char* src, int64_t lines, int64_t blocks, int64_t lineStep,
+char* Gather(Scratch& scratch, const char* src, int64_t lines, int64_t blocks, int64_t lineStep,
                    int64_t depthStep, bool nibbles)
 {
     const int64_t width = nibbles ? 2 * kBlock : kBlock;
@@ -78,7 +82,7 @@ const char* Gather(Scratch& scratch, const char* src, int64_t lines, int64_t blo
         for (int64_t block = 0; !nibbles && block < blocks; ++block)
             std::memcpy(to + block * kBlock, from + block * depthStep, kBlock);
         for (int64_t i = 0; nibbles && i < blocks * width; ++i)
-            to[i] = int4b_t(from[i / width * depthStep + i % width / 2] >> (i % 2 * 4));
+            to[i] = LoadNibble(from + i / width * depthStep, i % width);
     }
     return rows;
 }
@@ -103,81 +107,150 @@ void SpreadBias(char* l0c, const char* table, const Shape& shape)
 }
 
 /// The padding of the result's fractals is unspecified.
-void PoisonPadding(char* l0c, const Shape& shape)
+void SpoilPadding(const Core& core, const Operand& dst, const Shape& shape)
 {
     const int64_t groupBytes = RoundUp(shape.m, kLines) * kSumRow;
-    for (int64_t group = 0; group < CeilDiv(shape.n, kLines); ++group) {
-        std::memset(l0c + group * groupBytes + shape.m * kSumRow, kPoison, groupBytes - shape.m * kSumRow);
+    for (int64_t group = 0; shape.m % kLines != 0 && group < CeilDiv(shape.n, kLines); ++group) {
+        core.Spoil(dst, group * groupBytes + shape.m * kSumRow, groupBytes - shape.m * kSumRow);
     }
     const int64_t used = shape.n % kLines * 4;
-    for (int64_t row = 0; used > 0 && row < shape.m; ++row) {
-        std::memset(l0c + shape.n / kLines * groupBytes + row * kSumRow + used, kPoison, kSumRow - used);
+    for (int64_t row = 0; used > 0 && row < shape.m; ++row) core.Spoil(dst, shape.n / kLines * groupBytes + row * kSumRow + used, kSumRow - used);
+}
+
+/// HF32 keeps 11 bits of fraction.
+void RoundToHf32(char* values, int64_t count, bool tiesToZero)
+{
+    for (char* value = values; count-- > 0; value += 4) {
+        const auto bits = Load<uint32_t>(value);
+        if ((bits & 0x7F800000U) != 0x7F800000U) Store<uint32_t>(value, (bits + 0x7FFU + (tiesToZero ? 0 : bits >> 12 & 1U)) & ~0xFFFU);
     }
 }
 
-void Multiply(char* l0c, bool accumulate, const char* a, const char* b, const Operand& operand, const Shape& shape)
-{
-    // No other core can run on this thread before the multiply ends.
-    thread_local Scratch aRows;
-    thread_local Scratch bColumns;
-    thread_local Scratch product;
-    const bool nibbles = operand.type == Type::Int4;
-    // With one row, the cube reads A as a plain vector.
-    a = Gather(aRows, a, shape.m, shape.depthBlocks, shape.aPitch * kFractal, shape.m == 1 ? kBlock : kFractal,
-               nibbles);
-    b = Gather(bColumns, b, shape.n, shape.depthBlocks, kFractal, RoundUp(shape.n, kLines) * kBlock, nibbles);
+/// Both operands as plain lines along K, `pitch` bytes apart.
+struct Lines {
+    char *a, *b;
+    int64_t pitch;
+};
 
-    const int64_t ld = shape.depthBlocks * PerBlock(operand);
-    simd::GemmProblem problem{shape.m,    shape.n,    shape.k, DType::Int8, DType::Int32,
-                              {a, ld, 1}, {b, 1, ld}, nullptr, l0c,         kLines};
+/// No other core can run on this thread before the multiply ends.
+struct Workspace {
+    Scratch a, b, compressed;
+};
+
+Lines Unpack(Workspace& space, const char* a, const char* b, const Shape& shape, bool nibbles)
+{
+    // With one row, the cube reads A as a plain vector.
+    const bool vector = shape.m == 1 && !shape.sparse;
+    return {Gather(space.a, a, shape.m, shape.depthBlocks, shape.aPitch * kFractal, vector ? kBlock : kFractal, nibbles),
+            Gather(shape.sparse ? space.compressed : space.b, b, shape.n, shape.StoredBlocks(), kFractal, RoundUp(shape.n, kLines) * kBlock, nibbles),
+            shape.depthBlocks * kBlock * (nibbles ? 2 : 1)};
+}
+
+/// Puts each pair of weights back among its four.
+void Expand(Core& core, Workspace& space, Lines& lines, const Operand& b, const Shape& shape)
+{
+    const std::vector<uint8_t>& indices = core.state.cube.sparseIndices;
+    if (indices.empty()) core.Fail(Problem::Parameter, "b must come from LoadDataWithSparse");
+    const char* pairs = std::exchange(lines.b, space.b.Reserve(shape.n * lines.pitch));
+    std::memset(lines.b, 0, shape.n * lines.pitch);
+    for (int64_t col = 0; col < shape.n; ++col) {
+        for (int64_t q = 0; q < shape.k / 2; ++q) {
+            const uint64_t at = b.address + (q / kBlock * RoundUp(shape.n, kLines) + col) * kBlock + q % kBlock;
+            const int64_t position = std::min<int64_t>(q % 2 + (indices[at / 4] >> at % 4 * 2 & 3), 3);
+            lines.b[col * lines.pitch + q / 2 * 4 + position] += pairs[col * shape.StoredBlocks() * kBlock + q];
+        }
+    }
+}
+
+void Multiply(char* l0c, bool accumulate, const Lines& lines, const Operand& operand, const Shape& shape)
+{
+    thread_local Scratch product;
+    const int64_t ld = lines.pitch / operand.elementBytes;
+    const bool integers = operand.elementBytes == 1;
+    simd::GemmProblem problem{shape.m, shape.n, shape.k, DTypeOf(operand.type), integers ? DType::Int32 : DType::Float32, {lines.a, ld, 1}, {lines.b, 1, ld}, nullptr, l0c, kLines};
     problem.cGroupStride = RoundUp(shape.m, kLines) * kLines;
-    if (operand.elementBytes > 1) {
-        problem.input = operand.type == Type::Half ? DType::Float16 : DType::BFloat16;
-        if (operand.type == Type::Float) problem.input = DType::Float32;
-        problem.output = DType::Float32;
-        problem.accumulate = accumulate;
-    } else if (accumulate) {
+    if (integers && accumulate) {
         // One product cannot overflow, but adding it can, and the cube saturates.
         const int64_t count = problem.cGroupStride * CeilDiv(shape.n, kLines);
         problem.c = product.Reserve(count * 4);
         simd::Gemm(problem, {1});
         return AddSaturating(reinterpret_cast<int32_t*>(l0c), static_cast<const int32_t*>(problem.c), count);
     }
+    problem.accumulate = accumulate;
     simd::Gemm(problem, {1});
 }
 
-} // namespace
-
-void Mmad(const Operand& dst, const Operand& a, const Operand& b, const Operand* bias,
-          const AscendC::MmadParams& params)
+void Shade(Core& core, const Operand& dst, const Operand& a, const Operand& b, const Lines& data, bool accumulate, const Shape& shape)
 {
-    Core& core = Enter("Mmad");
-    if (!core.id.cube) return;
+    thread_local Workspace space;
+    const Lines lines = Unpack(space, reinterpret_cast<const char*>(core.Shadow(a)), reinterpret_cast<const char*>(core.Shadow(b)), shape, false);
+    const int64_t bytes = a.type == Type::Int4 ? shape.k / 2 : shape.k * a.elementBytes;
+    const bool zerosCancel = a.type == Type::Int8 && !shape.sparse;
+    const ShadowLines rows{lines.a, zerosCancel ? data.a : nullptr, shape.m, lines.pitch, bytes};
+    const ShadowLines cols{lines.b, zerosCancel ? data.b : nullptr, shape.n, shape.StoredBlocks() * kBlock, shape.sparse ? bytes / 2 : bytes};
+    const std::vector<uint8_t> ofRows = ShadowOfEachLine(core, rows, cols);
+    const std::vector<uint8_t> ofCols = ShadowOfEachLine(core, cols, rows);
+    uint8_t* const shadows = core.Shadow(dst);
+    for (int64_t col = 0; col < shape.n; ++col) {
+        uint8_t* shadow = shadows + (col / kLines * RoundUp(shape.m, kLines) * kLines + col % kLines) * 4;
+        for (int64_t row = 0; row < shape.m; ++row, shadow += kSumRow) {
+            std::memset(shadow, std::max({ofRows[row], ofCols[col], accumulate ? core.Derive(*shadow) : uint8_t{0}}), 4);
+        }
+    }
+}
+
+void Run(Core& core, const Operand& dst, const Operand& a, const Operand& b, const Operand* bias, const AscendC::MmadParams& params, bool sparse)
+{
     CheckOperands(core, dst, a, b, bias, params);
     if (params.m == 0 || params.n == 0 || params.k == 0) return;
 
     const int64_t blocks = CeilDiv(params.k, PerBlock(a));
     const bool padsDepth = a.type == Type::Float && params.kDirectionAlign;
-    const Shape shape{params.m, params.n, params.k, blocks, padsDepth ? RoundUp(blocks, 2) : blocks};
+    const Shape shape{params.m, params.n, params.k, blocks, padsDepth ? RoundUp(blocks, 2) : blocks, sparse};
     const Start start = StartOf(bias, params);
     const Operand table = bias != nullptr ? *bias : Operand{Memory::BT, dst.type, 4, 0, CapacityOf(Memory::BT)};
     const Footprint result = Bytes(CeilDiv(shape.m, kLines) * CeilDiv(shape.n, kLines) * kSumFractal);
-    const Footprint left = shape.m == 1
-                               ? Bytes(blocks * kBlock)
-                               : Bytes(blocks * kFractal).Repeat(CeilDiv(shape.m, kLines), shape.aPitch * kFractal);
+    const Footprint left = shape.m == 1 && !sparse ? Bytes(blocks * kBlock) : Bytes(blocks * kFractal).Repeat(CeilDiv(shape.m, kLines), shape.aPitch * kFractal);
 
-    Instruction& instruction = core.Begin(PIPE_M)
-                                   .Reads("a", a, left, kFractal)
-                                   .Reads("b", b, Bytes(blocks * RoundUp(shape.n, kLines) * kBlock), kFractal);
+    Instruction& instruction = core.Begin(PIPE_M).Reads("a", a, left, kFractal).Reads("b", b, Bytes(shape.StoredBlocks() * RoundUp(shape.n, kLines) * kBlock), kFractal);
     if (start == Start::BiasTable) instruction.Reads("bias", table, Bytes(shape.n * 4), kSumRow);
     if (start == Start::Previous) instruction.Reads("dst", dst, result, kSumFractal);
-    instruction.Writes("dst", dst, result, kSumFractal).unitFlag = params.unitFlag;
-    core.Issue();
-    PassUnitFlags(core, params.unitFlag, false, dst, result);
+    instruction.Writes("dst", dst, result, kSumFractal).interlocked = shape.m / kLines * (shape.n / kLines) >= 10;
+    IssueWithUnitFlag(core, instruction, params.unitFlag);
 
-    if (start == Start::BiasTable) SpreadBias(core.Data(dst), core.Data(table), shape);
-    Multiply(core.Data(dst), start != Start::Zero, core.Data(a), core.Data(b), a, shape);
-    PoisonPadding(core.Data(dst), shape);
+    thread_local Workspace space;
+    Lines lines = Unpack(space, core.Data(a), core.Data(b), shape, a.type == Type::Int4);
+    if (sparse) Expand(core, space, lines, b, shape);
+    if (const CubeRegisters& registers = core.state.cube; registers.hf32 && a.type == Type::Float) {
+        RoundToHf32(lines.a, shape.m * lines.pitch / 4, registers.hf32TiesToZero);
+        RoundToHf32(lines.b, shape.n * lines.pitch / 4, registers.hf32TiesToZero);
+    }
+    if (start == Start::BiasTable) core.Move(dst, table, [&](char* to, const char* from) { SpreadBias(to, from, shape); });
+    Multiply(core.Data(dst), start != Start::Zero, lines, a, shape);
+    if (core.Tainted()) Shade(core, dst, a, b, lines, start != Start::Zero, shape);
+    SpoilPadding(core, dst, shape);
+}
+
+} // namespace
+
+void cube::Mmad(const Operand& dst, const Operand& a, const Operand& b, const Operand* bias, const AscendC::MmadParams& params)
+{
+    Core& core = Enter("Mmad");
+    if (core.OnCube()) Run(core, dst, a, b, bias, params, false);
+}
+
+void cube::MmadSparse(const Operand& dst, const Operand& a, const Operand& b, const AscendC::MmadParams& params)
+{
+    Core& core = Enter("MmadWithSparse");
+    if (!core.OnCube()) return;
+    core.CheckType("a", a, {Type::Int8});
+    core.CheckMultiple("k", params.k, 4);
+    AscendC::MmadParams plain = params;
+    plain.isBias = false;
+    Run(core, dst, a, b, nullptr, plain, true);
 }
 
 } // namespace kukri::sim
+
+void AscendC::SetHF32Mode(bool on) { kukri::sim::Enter("SetHF32Mode").state.cube.hf32 = on; }
+void AscendC::SetHF32TransMode(bool tiesToZero) { kukri::sim::Enter("SetHF32TransMode").state.cube.hf32TiesToZero = tiesToZero; }

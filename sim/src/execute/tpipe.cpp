@@ -1,8 +1,7 @@
-// TPipe's allocator and event ids, and the flags that a queue implies.
-#include "kukri/sim/ascendc/pipe.hpp"
+// TPipe's life, its allocator and its event ids.
+#include "execute/tpipe.hpp"
 
 #include "execute/flags.hpp"
-#include "execute/units.hpp"
 #include "kukri/sim/ascendc/core.hpp"
 
 namespace kukri::sim::tpipe {
@@ -11,15 +10,56 @@ namespace {
 using AscendC::HardEvent;
 using AscendC::TBuffAddr;
 using AscendC::TPosition;
-using Queue = PipeState::Queue;
-using Slot = PipeState::Slot;
 
-constexpr int kMaxBlocks = 64;
 // On a cube core a TPipe holds these M_MTE1 ids, set, for as long as it lives.
 constexpr int kHeldIds = 3;
 
+void Start(Core& core, AscendC::TPipe* owner)
+{
+    PipeState& pipe = core.state.pipe;
+    PipeState fresh;
+    fresh.owner = owner;
+    fresh.open = true;
+    fresh.queuesMade = pipe.queuesMade;
+    const bool holding = std::exchange(pipe, std::move(fresh)).open;
+    for (int i = 0; core.id.cube && i < kHeldIds; ++i) {
+        const int8_t id = FreeId(core, HardEvent::M_MTE1, true);
+        if (!holding) SetFlag(core, HardEvent::M_MTE1, id);
+    }
+}
+
+TBuffAddr Block(TPosition position, int64_t address, int64_t bytes)
+{
+    return {static_cast<uint32_t>(bytes), static_cast<uint32_t>(address), nullptr, static_cast<uint8_t>(position), static_cast<uint32_t>(address + bytes)};
+}
+
+TBuffAddr Reserve(Core& core, Pool* pool, TPosition position, uint32_t bytes)
+{
+    const Memory memory = MemoryOf(position);
+    const int64_t rounded = RoundUp(bytes, kBlock);
+    if (CapacityOf(memory) == 0) core.Fail(Problem::Parameter, "the position is not on the chip");
+    if (pool != nullptr) {
+        if (MemoryOf(static_cast<TPosition>(pool->range.logicPos)) != memory) core.Fail(Problem::Parameter, "the TBufPool has had no InitBufPool in ", memory);
+        if (pool->used + rounded > pool->range.dataLen) core.Fail(Problem::Capacity, "needs ", pool->used + rounded, " bytes of a TBufPool that has ", pool->range.dataLen);
+        pool->used += rounded;
+        return Block(position, pool->range.bufferAddr + pool->used - rounded, rounded);
+    }
+
+    PipeState& pipe = core.state.pipe;
+    int64_t& cursor = pipe.cursors[static_cast<int>(memory)];
+    (position == TPosition::TSCM ? pipe.fromTopOfL1 : cursor) += rounded;
+    const int64_t needed = cursor + (memory == Memory::L1 ? pipe.fromTopOfL1 : 0);
+    // More of the fixpipe buffer may be claimed than can be accessed.
+    const int64_t capacity = memory == Memory::FB ? 7 * int64_t{1024} : CapacityOf(memory);
+    if (needed > capacity) core.Fail(Problem::Capacity, "needs ", needed, " bytes of ", memory, ", which has ", capacity);
+    return Block(position, position == TPosition::TSCM ? capacity - pipe.fromTopOfL1 : cursor - rounded, rounded);
+}
+
+} // namespace
+
 int8_t FreeId(Core& core, HardEvent event, bool claim)
 {
+    core.CheckRange("the event", static_cast<int>(event), 0, kEventCount - 1);
     auto& claimed = core.state.pipe.claimedIds[static_cast<int>(event)];
     for (int8_t id = 0; id < kEventIds; ++id) {
         if (claimed[id]) continue;
@@ -29,102 +69,49 @@ int8_t FreeId(Core& core, HardEvent event, bool claim)
     core.Fail(Problem::Capacity, "all ", kEventIds, " ids of ", NameOf(event), " are in use");
 }
 
-int8_t Raise(Core& core, HardEvent event)
+TBuffAddr Claim(Core& core, Pool* pool, TPosition position, uint32_t bytes)
 {
-    const int8_t id = FreeId(core, event, true);
-    SetFlag(core, event, id);
-    return id;
+    if (pool != nullptr && ++pool->blocks > pool->maxBlocks) core.Fail(Problem::Capacity, "this TBufPool manages at most ", pool->maxBlocks, " blocks");
+    if (pool == nullptr && ++core.state.pipe.blocks > kMaxBlocks) core.Fail(Problem::Capacity, "a TPipe manages at most ", kMaxBlocks, " blocks");
+    return Reserve(core, pool, position, bytes);
 }
 
-void Await(Core& core, HardEvent event, int8_t& id)
-{
-    if (id < 0) return;
-    WaitFlag(core, event, id);
-    core.state.pipe.claimedIds[static_cast<int>(event)][id] = false;
-    id = -1;
-}
-
-TBuffAddr Claim(Core& core, TPosition position, uint32_t bytes)
-{
-    PipeState& pipe = core.state.pipe;
-    const Memory memory = MemoryOf(position);
-    if (CapacityOf(memory) == 0) core.Fail(Problem::Parameter, "the position is not on the chip");
-    if (++pipe.blocks > kMaxBlocks) core.Fail(Problem::Capacity, "a TPipe manages at most ", kMaxBlocks, " blocks");
-    int64_t& cursor = pipe.cursors[static_cast<int>(memory)];
-    const int64_t rounded = RoundUp(bytes, kBlock);
-    cursor += rounded;
-    // More of the fixpipe buffer may be claimed than can be accessed.
-    const int64_t capacity = memory == Memory::FB ? 7 * int64_t{1024} : CapacityOf(memory);
-    if (cursor > capacity)
-        core.Fail(Problem::Capacity, "needs ", cursor, " bytes of ", memory, ", which has ", capacity);
-    return {static_cast<uint32_t>(rounded), static_cast<uint32_t>(cursor - rounded), nullptr,
-            static_cast<uint8_t>(position)};
-}
-
-std::pair<HardEvent, HardEvent> EventsOf(Core& core, Memory from, Memory to)
-{
-    using E = HardEvent;
-    const bool operand = to == Memory::L0A || to == Memory::L0B || to == Memory::BT;
-    if (from == Memory::GM && to == Memory::UB) return {E::MTE2_V, E::V_MTE2};
-    if (from == Memory::UB && to == Memory::GM) return {E::V_MTE3, E::MTE3_V};
-    if (from == Memory::UB && to == Memory::UB) return {E::MTE2_MTE3, E::MTE3_MTE2};
-    if (from == Memory::UB && to == Memory::L1) return {E::MTE3_MTE1, E::MTE1_MTE3};
-    if (from == Memory::GM && to == Memory::L1) return {E::MTE2_MTE1, E::MTE1_MTE2};
-    if (from == Memory::L1 && to == Memory::FB) return {E::MTE1_FIX, E::FIX_MTE1};
-    if (from == Memory::L1 && operand) return {E::MTE1_M, E::M_MTE1};
-    if (from == Memory::GM && operand) return {E::MTE2_M, E::M_MTE2};
-    if (from == Memory::L0C) return {E::M_FIX, E::FIX_M};
-    core.Fail(Problem::Parameter, "no queue leads from ", from, " to ", to);
-}
-
-Queue& Find(Core& core, QueueId id)
-{
-    std::vector<Queue>& queues = core.state.pipe.queues;
-    if (id < 1 || id > static_cast<QueueId>(queues.size()))
-        core.Fail(Problem::Parameter, "the queue has had no InitBuffer");
-    return queues[id - 1];
-}
-
-Slot& Find(Core& core, Queue& queue, AscendC::TBufHandle handle)
-{
-    for (Slot& slot : queue.slots) {
-        if (slot.address.bufferHandle != handle) continue;
-        if (!slot.allocated) core.Fail(Problem::Parameter, "the tensor was already freed");
-        return slot;
-    }
-    core.Fail(Problem::Parameter, "the tensor belongs to another queue, or to none");
-}
-
-} // namespace
-
-void Open()
+void Open(AscendC::TPipe* owner)
 {
     AscendC::InitSocState();
     Core& core = Enter("TPipe");
-    if (core.state.pipe.open) core.Fail(Problem::Parameter, "a core can have only one live TPipe");
-    core.state.pipe = {};
-    core.state.pipe.open = true;
-    for (int i = 0; core.id.cube && i < kHeldIds; ++i) Raise(core, HardEvent::M_MTE1);
+    if (core.state.pipe.open) core.Flag(Problem::Parameter, "a core can have only one live TPipe");
+    Start(core, owner);
 }
+
+void Adopt(AscendC::TPipe* owner) { Start(Enter("TPipe::Init"), owner); }
 
 void Close(bool barrier)
 {
     Core& core = Enter("TPipe::Destroy");
-    core.state.pipe.open = false;
-    for (Queue& queue : core.state.pipe.queues) {
-        for (Slot& slot : queue.slots) Await(core, queue.release, slot.releaseId);
-    }
-    for (int8_t i = 0; core.id.cube && i < kHeldIds; ++i) {
-        int8_t id = i;
-        Await(core, HardEvent::M_MTE1, id);
+    PipeState& pipe = core.state.pipe;
+    if (!std::exchange(pipe.open, false)) return;
+    for (auto& [id, queue] : pipe.queues) Drain(core, queue);
+    for (int id = 0; core.id.cube && id < kHeldIds; ++id) {
+        WaitFlag(core, HardEvent::M_MTE1, id);
+        pipe.claimedIds[static_cast<int>(HardEvent::M_MTE1)][id] = false;
     }
     if (barrier) Barrier(core, PIPE_ALL);
 }
 
-int8_t FindEventId(HardEvent event, bool claim)
+void Reset(Pool* pool)
 {
-    return FreeId(Enter(claim ? "AllocEventID" : "FetchEventID"), event, claim);
+    if (pool == nullptr) AscendC::InitSocState();
+    Core& core = Enter(pool == nullptr ? "TPipe::Reset" : "TBufPool::Reset");
+    PipeState& pipe = core.state.pipe;
+    for (auto& [id, queue] : pipe.queues) {
+        if (pool == nullptr || queue.pool == pool) Drain(core, queue);
+    }
+    if (pool == nullptr) return Start(core, static_cast<AscendC::TPipe*>(pipe.owner));
+    pool->used = pool->blocks = 0;
 }
+
+int8_t FindEventId(HardEvent event, bool claim) { return FreeId(Enter(claim ? "AllocEventID" : "FetchEventID"), event, claim); }
 
 void ReleaseEventId(HardEvent event, int8_t id)
 {
@@ -133,77 +120,60 @@ void ReleaseEventId(HardEvent event, int8_t id)
     core.state.pipe.claimedIds[static_cast<int>(event)][id] = false;
 }
 
-TBuffAddr InitBuffer(TPosition position, uint32_t bytes) { return Claim(Enter("InitBuffer"), position, bytes); }
+TBuffAddr InitBuffer(Pool* pool, TPosition position, uint32_t bytes) { return Claim(Enter("InitBuffer"), pool, position, bytes); }
+
+void InitPool(Pool* parent, Pool& pool, TPosition position, uint32_t bytes, const Pool* overlaid)
+{
+    Core& core = Enter("InitBufPool");
+    core.CheckMemory("a TBufPool", {MemoryOf(position)}, {Memory::UB, Memory::L1});
+    if (overlaid != nullptr && bytes > overlaid->range.dataLen) {
+        core.Fail(Problem::Capacity, "needs ", bytes, " bytes of a TBufPool that has ", overlaid->range.dataLen);
+    }
+    pool.range = overlaid == nullptr ? Reserve(core, parent, position, bytes) : Block(position, overlaid->range.bufferAddr, RoundUp(bytes, kBlock));
+    pool.used = pool.blocks = 0;
+}
 
 TBuffAddr Part(const TBuffAddr& whole, uint64_t offset, uint64_t bytes)
 {
     Core& core = Enter("TBuf::Get");
-    if (whole.logicPos == static_cast<uint8_t>(TPosition::MAX))
-        core.Fail(Problem::Parameter, "the TBuf has had no InitBuffer");
-    core.CheckMultiple("the offset", static_cast<int64_t>(offset), kBlock);
-    if (offset + bytes > whole.dataLen)
-        core.Fail(Problem::Capacity, "needs ", offset + bytes, " bytes of a TBuf that has ", whole.dataLen);
-    return {static_cast<uint32_t>(bytes), static_cast<uint32_t>(whole.bufferAddr + offset), nullptr, whole.logicPos};
+    if (whole.logicPos == static_cast<uint8_t>(TPosition::MAX)) core.Fail(Problem::Parameter, "the TBuf has had no InitBuffer");
+    if (offset + bytes > whole.dataLen) core.Flag(Problem::Capacity, "needs ", offset + bytes, " bytes of a TBuf that has ", whole.dataLen);
+    if (offset % kBlock != 0) core.Flag(Problem::Parameter, "the offset is ", offset, "; it must be a multiple of ", kBlock);
+    return {static_cast<uint32_t>(bytes), static_cast<uint32_t>(whole.bufferAddr + offset), nullptr, whole.logicPos, whole.blockEnd};
 }
 
-QueueId InitQueue(TPosition from, TPosition to, int32_t depth, uint8_t blocks, uint32_t bytes)
+TBuffAddr Unclaimed(TPosition position)
 {
-    Core& core = Enter("InitBuffer");
-    core.CheckRange("the queue's depth", depth, 1, kMaxBlocks);
-    core.CheckRange("the number of blocks", blocks, 1, kMaxBlocks);
-    const auto [forward, release] = EventsOf(core, MemoryOf(from), MemoryOf(to));
-    Queue& queue =
-        core.state.pipe.queues.emplace_back(Queue{forward, release, depth, std::vector<Slot>(blocks), 0, {}});
-    for (Slot& slot : queue.slots) {
-        slot.address = Claim(core, MemoryOf(to) == Memory::GM ? from : to, bytes);
-        slot.address.bufferHandle = reinterpret_cast<AscendC::TBufHandle>(&slot);
-    }
-    return static_cast<QueueId>(core.state.pipe.queues.size());
+    constexpr int64_t kMessageArea = 256;
+    Core& core = Enter("PopStackBuffer");
+    const Memory memory = MemoryOf(position);
+    core.CheckMemory("the buffer", {memory}, {Memory::UB, Memory::L1});
+    const int64_t cursor = core.state.pipe.cursors[static_cast<int>(memory)];
+    return Block(position, cursor, std::max<int64_t>(CapacityOf(memory) - kMessageArea - cursor, 0));
 }
 
-TBuffAddr Alloc(QueueId id)
-{
-    Core& core = Enter("AllocTensor");
-    Queue& queue = Find(core, id);
-    for (size_t tried = 0; tried < queue.slots.size(); ++tried) {
-        Slot& slot = queue.slots[queue.next++ % queue.slots.size()];
-        if (slot.allocated) continue;
-        slot.allocated = true;
-        Await(core, queue.release, slot.releaseId);
-        return slot.address;
-    }
-    core.Fail(Problem::Deadlock, "all ", queue.slots.size(), " blocks of the queue are taken; a FreeTensor is missing");
-}
+void InitSpill(const Operand& gm, int64_t /*bytes*/) { Enter("InitSpmBuffer").state.pipe.spill = gm; }
 
-void EnQue(QueueId id, AscendC::TBufHandle block)
+void Spill(const Operand& tensor, const AscendC::DataCopyParams& params, int64_t offset, bool out)
 {
-    Core& core = Enter("EnQue");
-    Queue& queue = Find(core, id);
-    Slot& slot = Find(core, queue, block);
-    if (static_cast<int32_t>(queue.queued.size()) == queue.depth)
-        core.Fail(Problem::Parameter, "the queue is full; its depth is ", queue.depth);
-    slot.forwardId = Raise(core, queue.forward);
-    queue.queued.push_back(&slot);
-}
-
-TBuffAddr DeQue(QueueId id)
-{
-    Core& core = Enter("DeQue");
-    Queue& queue = Find(core, id);
-    if (queue.queued.empty()) core.Fail(Problem::Deadlock, "the queue is empty");
-    Slot& slot = *queue.queued.front();
-    queue.queued.erase(queue.queued.begin());
-    Await(core, queue.forward, slot.forwardId);
-    return slot.address;
-}
-
-void Free(QueueId id, AscendC::TBufHandle block)
-{
-    Core& core = Enter("FreeTensor");
-    Queue& queue = Find(core, id);
-    Slot& slot = Find(core, queue, block);
-    slot.allocated = false;
-    slot.releaseId = Raise(core, queue.release);
+    Core& core = Enter(out ? "WriteSpmBuffer" : "ReadSpmBuffer");
+    core.CheckMemory("the tensor", tensor, {Memory::UB});
+    if (!core.state.pipe.spill) core.Fail(Problem::Parameter, "it needs an earlier InitSpmBuffer");
+    Operand place = tensor;
+    place.memory = Memory::GM;
+    place.anchor = core.state.pipe.spill->anchor;
+    place.address = core.state.pipe.spill->address + offset * tensor.elementBytes;
+    Barrier(core, PIPE_ALL);
+    out ? CopyBursts(place, tensor, params) : CopyBursts(tensor, place, params);
+    Barrier(core, PIPE_ALL);
 }
 
 } // namespace kukri::sim::tpipe
+
+AscendC::TPipe* GetTPipePtr()
+{
+    // Kernels with no TPipe fetch event ids through it too, and the books are the core's.
+    alignas(AscendC::TPipe) static char none[sizeof(AscendC::TPipe)];
+    void* owner = kukri::sim::Enter("GetTPipePtr").state.pipe.owner;
+    return static_cast<AscendC::TPipe*>(owner != nullptr ? owner : none);
+}

@@ -12,21 +12,38 @@ inline void CheckUnitFlag(Core& core, uint8_t mode)
         core.Fail(Problem::Parameter, "unitFlag is ", mode, "; it must be 0, 2 or 3");
 }
 
-/// Mmad needs the flags of its fractals clear, Fixpipe needs them set, and mode 3 flips them.
-inline void PassUnitFlags(Core& core, uint8_t mode, bool needSet, const Operand& tile, const Footprint& footprint)
+using UnitFlags = decltype(CubeRegisters::unitFlags);
+
+inline UnitFlags FractalsOf(const Instruction& instruction)
 {
-    if (mode == 0) return;
-    decltype(core.state.unitFlags) touched;
-    footprint.ForEachRun([&](int64_t offset, int64_t bytes) {
-        const auto begin = static_cast<int64_t>(tile.address) + offset;
-        for (int64_t i = begin / kSumFractal; i < CeilDiv(begin + bytes, kSumFractal); ++i) touched.set(i);
-    });
-    if ((touched & (needSet ? ~core.state.unitFlags : core.state.unitFlags)).any()) {
-        core.Fail(Problem::Deadlock,
-                  needSet ? "waits for the unit flag of an L0C fractal that no Mmad with unitFlag 3 has set"
-                          : "waits for the unit flag of an L0C fractal that no Fixpipe with unitFlag 3 has cleared");
+    UnitFlags touched;
+    for (const Access& access : instruction.accesses) {
+        if (access.operand.memory != Memory::L0C) continue;
+        access.footprint.ForEachRun([&](int64_t offset, int64_t bytes) {
+            const auto begin = static_cast<int64_t>(access.operand.address) + offset;
+            for (int64_t i = begin / kSumFractal; i < CeilDiv(begin + bytes, kSumFractal); ++i) touched.set(i);
+        });
     }
-    if (mode == 3) core.state.unitFlags ^= touched;
+    return touched;
+}
+
+/// Mmad needs the flags of its fractals clear, Fixpipe needs them set, and mode 3 flips them.
+inline void IssueWithUnitFlag(Core& core, Instruction& instruction, uint8_t mode)
+{
+    instruction.unitFlag = mode;
+    core.Validate();
+    if (mode != 0) {
+        UnitFlags& flags = core.state.cube.unitFlags;
+        const UnitFlags touched = FractalsOf(instruction);
+        const bool needSet = instruction.pipe == PIPE_FIX;
+        if ((touched & (needSet ? ~flags : flags)).any()) {
+            core.Fail(Problem::Deadlock,
+                      needSet ? "waits for the unit flag of an L0C fractal that no Mmad with unitFlag 3 has set"
+                              : "waits for the unit flag of an L0C fractal that no Fixpipe with unitFlag 3 has cleared");
+        }
+        if (mode == 3) flags ^= touched;
+    }
+    core.Issue();
 }
 
 } // namespace kukri::sim

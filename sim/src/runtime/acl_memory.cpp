@@ -2,6 +2,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "check/checker.hpp"
 #include "kukri/sim/chip.hpp"
 #include "runtime/acl.hpp"
 #include "runtime/global_memory.hpp"
@@ -22,8 +23,12 @@ aclError CheckRequest(const char* call, void** pointer, size_t bytes)
 aclError Allocate(const char* call, void** pointer, size_t bytes, size_t padding)
 {
     if (const aclError error = CheckRequest(call, pointer, bytes)) return error;
-    *pointer = AllocateGlobal(bytes, (bytes + 31) / 32 * 32 + padding);
-    if (*pointer != nullptr) return ACL_SUCCESS;
+    const std::optional<Allocation> allocation = AllocateGlobal(bytes, (bytes + 31) / 32 * 32 + padding);
+    *pointer = allocation ? reinterpret_cast<void*>(allocation->address) : nullptr;
+    if (allocation) {
+        if (const Checker::Lock checker{}) checker->OnAllocate(*allocation);
+        return ACL_SUCCESS;
+    }
     return Refuse(ACL_ERROR_RT_MEMORY_ALLOCATION, call,
                   Concat("no room for ", bytes, " bytes; the ", CurrentChip().name, " has ",
                          CurrentChip().hbmBytes >> 30, " GiB"));
@@ -31,27 +36,63 @@ aclError Allocate(const char* call, void** pointer, size_t bytes, size_t padding
 
 enum class Side { Host, Device, Either };
 
-aclError CheckSpan(const char* call, const char* role, const void* pointer, size_t bytes, Side side)
+aclError CheckSpan(const char* call, const char* role, uint64_t address, size_t bytes, Side side)
 {
-    const auto refuse = [&](const auto&... reason) {
-        return Refuse(ACL_ERROR_INVALID_PARAM, call, Concat(role, reason...));
-    };
-    if (pointer == nullptr) return refuse(" is null");
-    const auto address = reinterpret_cast<uint64_t>(pointer);
-    const std::optional<Allocation> allocation = FindAllocation(address);
-    if (!allocation)
-        return side == Side::Device ? refuse(" is not device memory, but the copy's kind says so") : ACL_SUCCESS;
+    const auto refuse = [&](const auto&... reason) { return Refuse(ACL_ERROR_INVALID_PARAM, call, Concat(role, reason...)); };
+    if (address == 0) return refuse(" is null");
+    const std::optional<Allocation> allocation = FindNearestAllocation(address);
+    if (!allocation) return side == Side::Device ? refuse(" is not device memory, but the copy's kind says so") : ACL_SUCCESS;
     if (side == Side::Host) return refuse(" is device memory, but the copy's kind says host");
-    const uint64_t offset = address - allocation->address;
-    if (bytes <= allocation->reserved - offset) return ACL_SUCCESS;
-    return refuse(" needs ", bytes, " bytes at offset ", offset, " of an allocation of ", allocation->bytes);
+    const auto offset = static_cast<int64_t>(address - allocation->address);
+    if (!allocation->freed && allocation->Contains(address) && bytes <= allocation->reserved - offset) return ACL_SUCCESS;
+
+    const std::string reason = allocation->freed ? " was freed" : Concat(" needs ", bytes, " bytes at offset ", offset, " of an allocation of ", allocation->bytes);
+    if (const Checker::Lock checker{}) {
+        checker->reporter.Report({Severity::Error, Problem::Bounds, {CaptureHostStack(), Concat(call, ": ", role, reason)},
+                                  {{allocation->site, allocation->freed ? "it was freed here" : "it was allocated here"}}});
+    }
+    return refuse(reason);
 }
 
-aclError CheckDestination(const char* call, void* dst, size_t dstMax, size_t count, Side side)
+aclError CheckCount(const char* call, size_t count, size_t room)
 {
-    if (count > dstMax)
-        return Refuse(ACL_ERROR_INVALID_PARAM, call, Concat("count is ", count, ", above the destination's ", dstMax));
-    return CheckSpan(call, "the destination", dst, count, side);
+    return count <= room ? ACL_SUCCESS : Refuse(ACL_ERROR_INVALID_PARAM, call, Concat("count is ", count, ", above the destination's ", room));
+}
+
+uint64_t AddressOf(const void* pointer) { return reinterpret_cast<uint64_t>(pointer); }
+
+/// An asynchronous one takes effect at once too; only the checker knows the difference.
+aclError Copy(const Checker::Transfer& copy, aclrtMemcpyKind kind)
+{
+    if (const aclError error = copy.stream ? RequireStream(copy.call, *copy.stream) : ACL_SUCCESS) return error;
+    if (copy.bytes == 0 || copy.rows == 0) return ACL_SUCCESS;
+    if (const aclError error = CheckCount(copy.call, copy.bytes, std::min(copy.dstPitch, copy.srcPitch))) return error;
+    const auto span = [&](uint64_t pitch) {
+        uint64_t start = 0;
+        return __builtin_mul_overflow(copy.rows - 1, pitch, &start) || start > UINT64_MAX - copy.bytes ? UINT64_MAX : start + copy.bytes;
+    };
+    const bool toDevice = kind == ACL_MEMCPY_HOST_TO_DEVICE || kind == ACL_MEMCPY_DEVICE_TO_DEVICE;
+    const bool fromDevice = kind == ACL_MEMCPY_DEVICE_TO_HOST || kind == ACL_MEMCPY_DEVICE_TO_DEVICE;
+    if (const aclError error = CheckSpan(copy.call, "the destination", copy.dst, span(copy.dstPitch), toDevice ? Side::Device : Side::Host)) return error;
+    if (const aclError error = CheckSpan(copy.call, "the source", copy.src, span(copy.srcPitch), fromDevice ? Side::Device : Side::Host)) return error;
+    if (copy.stream && toDevice && fromDevice && (copy.dst | copy.src) % 64 != 0) {
+        return Refuse(ACL_ERROR_MEMORY_ADDRESS_UNALIGNED, copy.call, "an asynchronous copy within the device needs addresses aligned to 64 bytes");
+    }
+    if (const Checker::Lock checker{}) checker->OnTransfer(copy);
+    for (uint64_t row = 0; row < copy.rows; ++row) {
+        std::memmove(reinterpret_cast<void*>(copy.dst + row * copy.dstPitch), reinterpret_cast<const void*>(copy.src + row * copy.srcPitch), copy.bytes);
+    }
+    return ACL_SUCCESS;
+}
+
+aclError Set(const char* call, std::optional<aclrtStream> stream, void* dst, size_t dstMax, int32_t value, size_t count)
+{
+    if (const aclError error = stream ? RequireStream(call, *stream) : ACL_SUCCESS) return error;
+    if (const aclError error = CheckCount(call, count, dstMax)) return error;
+    if (const aclError error = CheckSpan(call, "the destination", AddressOf(dst), count, Side::Either)) return error;
+    if (const Checker::Lock checker{}) checker->OnTransfer({call, stream, AddressOf(dst), 0, 0, 0, count, 1});
+    std::memset(dst, value, count);
+    return ACL_SUCCESS;
 }
 
 } // namespace
@@ -68,7 +109,11 @@ aclError aclrtMallocAlign32(void** pointer, size_t bytes, aclrtMemMallocPolicy /
 
 aclError aclrtFree(void* pointer)
 {
-    if (FreeGlobal(pointer)) return ACL_SUCCESS;
+    const Checker::Lock checker;
+    if (const std::optional<Allocation> freed = FreeGlobal(pointer)) {
+        if (checker) checker->OnFree(*freed);
+        return ACL_SUCCESS;
+    }
     return Refuse(ACL_ERROR_INVALID_PARAM, __func__, "the pointer did not come from aclrtMalloc, or was already freed");
 }
 
@@ -81,27 +126,34 @@ aclError aclrtMallocHost(void** pointer, size_t bytes)
 
 aclError aclrtFreeHost(void* pointer)
 {
-    if (const aclError error = CheckSpan(__func__, "the pointer", pointer, 0, Side::Host)) return error;
+    if (const aclError error = CheckSpan(__func__, "the pointer", AddressOf(pointer), 0, Side::Host)) return error;
     std::free(pointer);
     return ACL_SUCCESS;
 }
 
 aclError aclrtMemcpy(void* dst, size_t dstMax, const void* src, size_t count, aclrtMemcpyKind kind)
 {
-    if (count == 0) return ACL_SUCCESS;
-    const bool toDevice = kind == ACL_MEMCPY_HOST_TO_DEVICE || kind == ACL_MEMCPY_DEVICE_TO_DEVICE;
-    const bool fromDevice = kind == ACL_MEMCPY_DEVICE_TO_HOST || kind == ACL_MEMCPY_DEVICE_TO_DEVICE;
-    if (const aclError error = CheckDestination(__func__, dst, dstMax, count, toDevice ? Side::Device : Side::Host))
-        return error;
-    if (const aclError error = CheckSpan(__func__, "the source", src, count, fromDevice ? Side::Device : Side::Host))
-        return error;
-    std::memmove(dst, src, count);
-    return ACL_SUCCESS;
+    return Copy({__func__, std::nullopt, AddressOf(dst), dstMax, AddressOf(src), count, count, 1}, kind);
 }
 
-aclError aclrtMemset(void* dst, size_t dstMax, int32_t value, size_t count)
+aclError aclrtMemcpyAsync(void* dst, size_t dstMax, const void* src, size_t count, aclrtMemcpyKind kind, aclrtStream stream)
 {
-    if (const aclError error = CheckDestination(__func__, dst, dstMax, count, Side::Either)) return error;
-    std::memset(dst, value, count);
-    return ACL_SUCCESS;
+    return Copy({__func__, stream, AddressOf(dst), dstMax, AddressOf(src), count, count, 1}, kind);
+}
+
+aclError aclrtMemcpy2d(void* dst, size_t dstPitch, const void* src, size_t srcPitch, size_t width, size_t height, aclrtMemcpyKind kind)
+{
+    return Copy({__func__, std::nullopt, AddressOf(dst), dstPitch, AddressOf(src), srcPitch, width, height}, kind);
+}
+
+aclError aclrtMemcpy2dAsync(void* dst, size_t dstPitch, const void* src, size_t srcPitch, size_t width, size_t height, aclrtMemcpyKind kind, aclrtStream stream)
+{
+    return Copy({__func__, stream, AddressOf(dst), dstPitch, AddressOf(src), srcPitch, width, height}, kind);
+}
+
+aclError aclrtMemset(void* dst, size_t dstMax, int32_t value, size_t count) { return Set(__func__, std::nullopt, dst, dstMax, value, count); }
+
+aclError aclrtMemsetAsync(void* dst, size_t dstMax, int32_t value, size_t count, aclrtStream stream)
+{
+    return Set(__func__, stream, dst, dstMax, value, count);
 }

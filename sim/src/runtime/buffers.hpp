@@ -8,6 +8,7 @@
 
 #include "kukri/sim/operand.hpp"
 #include "runtime/mapping.hpp"
+#include "runtime/poison.hpp"
 
 namespace kukri::sim {
 
@@ -19,15 +20,15 @@ constexpr int64_t CapacityOf(Memory memory)
     return kKiB[static_cast<int>(memory)] * 1024;
 }
 
-/// A card leaves the last kernel's data behind. Here it is 0xFF, a NaN in every floating-point type.
-constexpr int kPoison = 0xFF;
-
 class Buffers {
 public:
+    /// From a byte to the byte that says whether it has been written.
+    static constexpr int64_t kShadowOffset = CapacityOf(Memory::L1);
+
     /// Each memory starts on a 4 GiB boundary, so that the low half of a pointer into it is the on-chip address.
     Buffers()
     {
-        for (int i = 1; i < kMemoryCount; ++i) storage_[i].emplace(kSlot, size_t{1} << 32);
+        for (int i = 1; i < kMemoryCount; ++i) storage_[i].emplace(2 * kShadowOffset, size_t{1} << 32);
     }
 
     char* Base(Memory memory) const { return storage_[static_cast<int>(memory)]->Data(); }
@@ -37,20 +38,25 @@ public:
     {
         int64_t& ready = ready_[static_cast<int>(memory)];
         if (end <= ready) return;
-        const int64_t upTo = std::min(CapacityOf(memory), end + kLookAhead);
-        std::memset(Base(memory) + ready, kPoison, upTo - ready);
+        const int64_t upTo = std::min(CapacityOf(memory), (end / kLookAhead + 1) * kLookAhead);
+        Poison(Base(memory) + ready, upTo - ready);
+        if (shadowed_) std::memset(Base(memory) + kShadowOffset + ready, kFreshOnChip, upTo - ready);
         ready = upTo;
     }
 
     /// Forgets the contents. Poisoning is lazy, so a small kernel does not pay for large buffers.
-    void Reset() { ready_.fill(0); }
+    void Reset(bool shadowed)
+    {
+        ready_.fill(0);
+        shadowed_ = shadowed;
+    }
 
 private:
-    static constexpr int64_t kSlot = CapacityOf(Memory::L1);
     static constexpr int64_t kLookAhead = 1024;
 
     std::array<std::optional<Mapping>, kMemoryCount> storage_;
     std::array<int64_t, kMemoryCount> ready_{};
+    bool shadowed_ = false;
 };
 
 } // namespace kukri::sim

@@ -1,9 +1,10 @@
 #include "runtime/core.hpp"
 
+#include <atomic>
 #include <cstdio>
 #include <cstdlib>
 
-#include "kukri/sim/ascendc/core.hpp"
+#include "check/core_checker.hpp"
 #include "runtime/grid.hpp"
 #include "source_lines.hpp"
 
@@ -13,36 +14,32 @@ namespace {
 thread_local Core* running = nullptr;
 thread_local std::vector<std::unique_ptr<Hardware>> spareHardware;
 
-template <class T>
-std::string Alternatives(std::initializer_list<T> choices)
-{
-    std::string text;
-    for (const T& choice : choices) {
-        text += Concat(text.empty() ? "" : (&choice + 1 == choices.end() ? " or " : ", "), choice);
-    }
-    return text;
-}
-
-const char* Verb(const Access& access) { return access.write ? "writes " : "reads "; }
-
 } // namespace
+
+Core* Core::Running() { return running; }
 
 Core& Enter(const char* name)
 {
-    if (running == nullptr) {
+    Core* const core = running;
+    if (core == nullptr) {
         std::fprintf(stderr, "kukri: %s is device code, and was called outside a kernel\n", name);
         std::exit(2);
     }
-    running->call = name;
-    return *running;
+    if (!core->unsettled_.empty()) core->Settle();
+    core->call = name;
+    core->flagged_ = false;
+    if (core->overtime_ != 0) core->OnOvertime();
+    return *core;
 }
 
-Core::Core(Grid& owner, Block& parent, CoreId identity) : grid(owner), block(parent), id(identity)
+Core::Core(Grid& owner, Block& parent, CoreId identity)
+    : grid(owner), block(parent), id(identity), blockLocals_(owner.program.blockLocals, owner.program.blockLocalsEnd)
 {
+    if (grid.checker != nullptr) checker = std::make_unique<CoreChecker>(*this, *grid.checker);
     if (spareHardware.empty()) spareHardware.push_back(std::make_unique<Hardware>());
     hardware_ = std::move(spareHardware.back());
     spareHardware.pop_back();
-    hardware_->buffers.Reset();
+    hardware_->buffers.Reset(checker != nullptr);
     hardware_->fiber.Prepare(&Core::Main);
 }
 
@@ -52,18 +49,24 @@ void Core::Main()
 {
     Core& core = *running;
     try {
-        core.grid.RunKernel();
+        const Program& program = core.grid.program;
+        (core.id.cube ? program.cubeEntry : program.vectorEntry)(program.arguments);
+        if (!core.unsettled_.empty()) core.Settle();
         core.finished_ = true;
     } catch (const std::exception& error) {
-        core.fault = Finding{Problem::Parameter, core.Here(Concat("an exception left the kernel: ", error.what())), {}};
+        core.fault = Finding{Severity::Error, Problem::Parameter, core.Here(Concat("an exception left the kernel: ", error.what()))};
     }
 }
 
 void Core::Run()
 {
+    const auto swapBlockLocals = [&] { std::swap_ranges(blockLocals_.begin(), blockLocals_.end(), grid.program.blockLocals); };
+    swapBlockLocals();
     running = this;
     hardware_->fiber.Resume();
     running = nullptr;
+    swapBlockLocals();
+    if (crash_) fault = Explain(*crash_);
 }
 
 void Core::Abandon()
@@ -81,9 +84,53 @@ void Core::WaitUntil(std::function<bool()> ready, std::string reason)
     waiting.reset();
 }
 
+void Core::Yield()
+{
+    yieldedAt = grid.NextTicket();
+    hardware_->fiber.Suspend();
+    yieldedAt = 0;
+}
+
+void Core::Poll(uint64_t address)
+{
+    const auto tag = static_cast<uint32_t>(address) | 1U;
+    uint32_t& slot = readsSinceStore_[address * 0x9E3779B97F4A7C15U >> 58];
+    if (std::exchange(slot, tag) != tag) return;
+    if (++repeatedReads_ % kSpin == 0) Yield();
+}
+
+void Core::Settle()
+{
+    for (const std::function<void()>& action : std::exchange(unsettled_, {})) action();
+}
+
+bool Core::Ignore()
+{
+    if ((id.cube ? grid.config.type.vectorCores : grid.config.type.cubeCores) == 0) {
+        Warn("this call does nothing: it is for ", id.cube ? "vector" : "cube", " cores, and the kernel has none");
+    }
+    return false;
+}
+
 Remark Core::Here(const std::string& text) const
 {
-    return {CaptureStack(hardware_->fiber.StackTop()), Concat(call, ": ", text, " (", id, ")")};
+    return {Stack(), Concat(call, ": ", text, " (", id, ")")};
+}
+
+SiteId Core::Site() const
+{
+    return checker == nullptr ? kNoSite : checker->Intern(call, Stack());
+}
+
+void Core::Record(std::optional<Problem> problem, const std::function<std::string()>& text)
+{
+    if (problem && std::exchange(flagged_, true)) return notes_.clear(); // a call gets its first error only
+    const Severity severity = problem && checker != nullptr ? Severity::Error : Severity::Warning;
+    grid.findings.Add(Hash(Stack()), id, [&] {
+        return LaunchFindings::Entry{{severity, problem, Here(text()), notes_}};
+    });
+    notes_.clear();
+    if (severity == Severity::Error && problem != Problem::Race) checker->DistrustShadows();
 }
 
 void Core::CheckMemory(const char* role, const Operand& operand, std::initializer_list<Memory> allowed)
@@ -92,25 +139,32 @@ void Core::CheckMemory(const char* role, const Operand& operand, std::initialize
     Fail(Problem::Parameter, role, " is in ", operand.memory, "; it must be in ", Alternatives(allowed));
 }
 
-void Core::CheckType(const char* role, const Operand& operand, std::initializer_list<Type> allowed)
+void Core::CheckType(const char* role, const Operand& operand, TypeSet allowed)
 {
-    if (std::find(allowed.begin(), allowed.end(), operand.type) != allowed.end()) return;
-    Fail(Problem::Parameter, role, " cannot hold ", operand.type, " here; it must hold ", Alternatives(allowed));
+    if (allowed.Has(operand.type)) return;
+    Fail(Problem::Parameter, role, " cannot hold ", operand.type, " here; it must hold ", Alternatives(allowed.Members()));
 }
 
 Instruction& Core::Begin(pipe_t pipe, Instruction::Kind kind)
 {
+    if (!unsettled_.empty()) Settle();
     instruction_.name = call;
     instruction_.kind = kind;
     instruction_.pipe = pipe;
     instruction_.unitFlag = 0;
+    instruction_.atomic = instruction_.cached = instruction_.interlocked = false;
     instruction_.accesses.clear();
+    validated_ = tainted_ = false;
     return instruction_;
 }
 
-void Core::Issue()
+void Core::Validate()
 {
+    validated_ = true;
     for (const Access& access : instruction_.accesses) {
+        if (CapacityOf(access.operand.memory) == 0 && access.operand.memory != Memory::GM) {
+            Fail(Problem::Parameter, access.role, " is unbound");
+        }
         if (const uint64_t excess = access.operand.address % access.alignment; excess != 0) {
             Fail(Problem::Alignment, access.role, " starts ", excess, " bytes past a boundary in ",
                  access.operand.memory, "; it must be aligned to ", access.alignment, " bytes");
@@ -119,59 +173,47 @@ void Core::Issue()
     for (const Access& access : instruction_.accesses) {
         access.operand.memory == Memory::GM ? CheckGlobalBounds(access) : CheckLocalBounds(access);
     }
-    if (Observer* observer = grid.observer) {
-        instruction_.stack = CaptureStack(hardware_->fiber.StackTop());
-        observer->OnInstruction(id, instruction_);
-    }
 }
 
-void Core::CheckGlobalBounds(const Access& access)
+void Core::Issue(const CallStack* at)
 {
-    const Operand& operand = access.operand;
-    if (!recent_.Contains(operand.anchor)) {
-        recent_ = FindAllocation(operand.anchor).value_or(Allocation{});
-        if (recent_.reserved == 0) {
-            Fail(Problem::Bounds, access.role,
-                 operand.anchor == 0 ? " is a null pointer"
-                                     : " is not device memory: it was freed, or never came from aclrtMalloc");
+    if (!validated_) Validate();
+    for (const Access& access : instruction_.accesses) {
+        if (access.operand.memory != Memory::GM) continue;
+        std::atomic_thread_fence(std::memory_order_acq_rel); // a semaphore in GM may guard data of another thread
+        if (access.write) {
+            instruction_.atomic = state.atomic.op != AtomicOp::None && instruction_.pipe != PIPE_S;
+            readsSinceStore_.fill(0);
+            repeatedReads_ = 0;
+        } else if (access.footprint.End() - access.footprint.offset <= LaunchChecker::kLargestPoll) {
+            Poll(access.operand.address + access.footprint.offset);
         }
     }
-    const auto start = static_cast<int64_t>(operand.address - recent_.address);
-    const int64_t begin = start + access.footprint.Begin();
-    const int64_t end = start + access.footprint.End();
-    if (begin < 0)
-        Fail(Problem::Bounds, Verb(access), access.role, " from ", -begin, " bytes before its GM allocation");
-    if (end > static_cast<int64_t>(recent_.reserved)) {
-        Fail(Problem::Bounds, Verb(access), access.role, " up to ", end - recent_.bytes,
-             " bytes past its GM allocation of ", recent_.bytes, " bytes");
-    }
-}
-
-void Core::CheckLocalBounds(const Access& access)
-{
-    const Operand& operand = access.operand;
-    const auto address = static_cast<int64_t>(operand.address);
-    const int64_t limit = std::min(static_cast<int64_t>(operand.anchor), CapacityOf(operand.memory));
-    const int64_t end = address + access.footprint.End();
-    if (address + access.footprint.Begin() < 0)
-        Fail(Problem::Bounds, Verb(access), access.role, " before the start of ", operand.memory);
-    if (end > limit) {
-        Fail(Problem::Bounds, Verb(access), access.role, " up to ", end - limit, " bytes past its tensor, which has ",
-             std::max<int64_t>(limit - address, 0), " bytes at address ", address, " of ", operand.memory);
-    }
-    hardware_->buffers.Touch(operand.memory, end);
+    if (checker == nullptr && grid.observer == nullptr) return;
+    instruction_.stack = at != nullptr ? *at : Stack();
+    if (checker != nullptr) tainted_ = checker->OnInstruction(instruction_, flagged_);
+    if (grid.observer != nullptr) grid.observer->OnInstruction(id, instruction_);
 }
 
 char* Core::Expose(const Operand& operand)
 {
     hardware_->buffers.Touch(operand.memory, CapacityOf(operand.memory));
+    exposed_.set(static_cast<int>(operand.memory));
     return Data(operand);
 }
 
-char* Core::Data(const Operand& operand) const
+uint8_t* Core::Shadow(const Operand& operand) const
 {
-    if (operand.memory == Memory::GM) return reinterpret_cast<char*>(operand.address);
-    return hardware_->buffers.Base(operand.memory) + operand.address;
+    if (operand.memory == Memory::GM) return checker->GlobalShadow(operand);
+    return reinterpret_cast<uint8_t*>(Data(operand)) + Buffers::kShadowOffset;
+}
+
+uint8_t Core::Derive(uint8_t shadow) const { return IsFresh(shadow) ? checker->Derive(shadow) : shadow; }
+
+void Core::Spoil(const Operand& operand, int64_t offset, int64_t bytes) const
+{
+    Poison(Data(operand) + offset, bytes);
+    if (checker != nullptr) std::memset(Shadow(operand) + offset, kFreshOnChip, bytes);
 }
 
 } // namespace kukri::sim

@@ -23,7 +23,10 @@ public:
 
     void Resume() { swapcontext(&scheduler_, &own_); }
     void Suspend() { swapcontext(&own_, &scheduler_); }
+    /// Leaves for good, from a signal handler.
+    void Escape() { setcontext(&scheduler_); }
 
+    bool Guards(uint64_t address) const { return address - reinterpret_cast<uint64_t>(stack_.Data()) < kGuardBytes; }
     const char* StackTop() const { return stack_.Data() + stack_.Size(); }
 
 private:

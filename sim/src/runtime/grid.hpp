@@ -1,14 +1,18 @@
 // One launch: its blocks, spread over threads, and what their cores share.
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <list>
 #include <mutex>
 
-#include "kukri/sim/launch.hpp"
+#include "kukri/sim/chip.hpp"
 #include "runtime/core.hpp"
+#include "runtime/program.hpp"
 
 namespace kukri::sim {
+
+class LaunchChecker;
 
 /// The cores that run one block. They share a thread.
 struct Block {
@@ -18,11 +22,11 @@ struct Block {
 
 class Grid {
 public:
-    Grid(const LaunchConfig& launch, void (*entry)(const void*), const void* arguments);
+    /// Under a checker, all cores run on the calling thread and in a fixed order.
+    Grid(const LaunchConfig& launch, const Program& kernel, LaunchChecker* launchChecker);
 
-    /// Runs every block. Returns the fault of the lowest block that has one, or else a deadlock.
-    std::optional<Finding> Run();
-    void RunKernel() const { entry_(arguments_); }
+    /// Runs every block, and returns what stopped cores, the lowest core's first.
+    std::vector<Finding> Run();
 
     /// Changes what a waiting core may be waiting for.
     template <class Change>
@@ -33,29 +37,39 @@ public:
         changed_.notify_all();
     }
 
+    /// For use within `Signal`.
+    const std::vector<Block*>& Resident() const { return resident_; }
+    uint64_t NextTicket() { return ++tickets_; }
+    /// " (kernel argument x)", or nothing.
+    std::string NameOf(const Allocation& allocation) const;
+
     const LaunchConfig config;
+    const Chip& chip = CurrentChip();
+    const Program& program;
+    LaunchChecker* const checker;
     Observer* const observer = Observer::Current();
     GridSignals signals;
+    LaunchFindings findings;
 
 private:
     void Work();
+    bool CanRun(const Core& core) const;
     Core* NextCore(std::list<Block>& own);
+    Core* StartBlock(std::list<Block>& own);
     void Retire(std::list<Block>& own, Core& core);
     bool Stuck() const;
-    Finding DescribeDeadlock() const;
+    void DescribeWaits();
 
-    void (*entry_)(const void*);
-    const void* arguments_;
     uint32_t maxResident_;
+    std::atomic<uint64_t> tickets_{0};
 
     std::mutex mutex_;
     std::condition_variable changed_;
-    std::vector<const Block*> resident_;
+    std::vector<Block*> resident_;
     uint32_t started_ = 0;
     int busyThreads_ = 0;
-    bool over_ = false;
-    std::optional<Finding> fault_;
-    uint32_t faultRank_ = 0;
+    bool over_ = false, halted_ = false;
+    std::map<uint32_t, Finding> faults_; // by core
 };
 
 } // namespace kukri::sim

@@ -3,6 +3,7 @@
 
 #include "kernels/band.hpp"
 #include "kernels/dots.hpp"
+#include "kernels/elementwise.hpp"
 #include "kernels/formats.hpp"
 
 namespace kukri::simd {
@@ -50,9 +51,10 @@ template <class Isa, class Int8Format>
 constexpr IsaKernels MakeIsaKernels()
 {
     using Arithmetic = FloatArithmetic<Isa>;
+    using Loops = Elementwise<Isa>;
     return {MakeKernelSet<Singles<Arithmetic, Float32Source<Isa>>>(),
             MakeKernelSet<Singles<Arithmetic, Float16Source<Isa>>>(),
-            MakeKernelSet<Singles<Arithmetic, BFloat16Source<Isa>>>(), MakeKernelSet<Int8Format>()};
+            MakeKernelSet<Singles<Arithmetic, BFloat16Source<Isa>>>(), MakeKernelSet<Int8Format>(), {&Loops::Binary, &Loops::WithScalar, &Loops::Unary, &Loops::Widen}};
 }
 
 } // namespace kukri::simd

@@ -46,7 +46,7 @@ struct Runtime<Arch::AtlasA2> {
     {
         KUKRI_TRY(UseDevice());
         aclrtGetLastError(ACL_RT_THREAD_LEVEL); // an older error is not this launch's
-#ifdef KUKRI_SIM
+#if defined(KUKRI_SIM) && !defined(KUKRI_SIM_PASS) // an ordinary compiler has no <<<>>>
         sim::Launch({sim::kCubeKernel, static_cast<uint32_t>(cores), stream}, CubeKernelEntry<Kernel>, params);
 #else
         CubeKernelEntry<Kernel><<<cores, nullptr, stream>>>(params);

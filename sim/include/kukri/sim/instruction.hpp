@@ -51,7 +51,7 @@ struct Access {
 
 /// Return addresses within the kernel, innermost first.
 struct CallStack {
-    std::array<uintptr_t, 24> frames;
+    std::array<uintptr_t, 40> frames;
     int depth = 0;
 };
 
@@ -65,9 +65,13 @@ struct Instruction {
     CallStack stack;
 
     pipe_t otherPipe = PIPE_S; ///< a flag's other end
+    static constexpr int kThroughMemory = -1; ///< the id of a signal that goes through GM
     int flagId = 0;
     int crossCoreMode = 0;
     uint8_t unitFlag = 0;
+    bool atomic = false; ///< its stores to GM combine with what is there
+    bool cached = false; ///< a scalar access through the data cache
+    bool interlocked = false; ///< an Mmad so large that the hardware orders the next one behind it
 
     Instruction& Reads(const char* role, const Operand& operand, const Footprint& footprint, uint32_t alignment)
     {
@@ -86,6 +90,10 @@ struct CoreId {
     uint32_t block;
     bool cube;
     uint8_t subBlock;
+
+    /// Numbers the cores of a launch, block by block.
+    uint32_t Index() const { return block * 3 + (cube ? 0 : 1 + subBlock); }
+    static CoreId At(uint32_t index) { return {index / 3, index % 3 == 0, static_cast<uint8_t>(index % 3 / 2)}; }
 };
 
 /// Sees each legal instruction of the launches that its thread makes, just before it takes effect.

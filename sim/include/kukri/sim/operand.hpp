@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "kukri/sim/ascendc/language.hpp"
+#include "kukri/sim/ascendc/traits.hpp"
 
 namespace kukri::sim {
 
@@ -29,7 +29,10 @@ template <class T>
 inline constexpr Type kTypeOf = Type::Other;
 template <class T>
 inline constexpr Type kTypeOf<const T> = kTypeOf<T>;
+template <class T>
+inline constexpr Type kTypeOf<AscendC::TensorTrait<T>> = kTypeOf<T>;
 // clang-format off
+template <> inline constexpr Type kTypeOf<bool> = Type::UInt8;
 template <> inline constexpr Type kTypeOf<int4b_t> = Type::Int4;
 template <> inline constexpr Type kTypeOf<int8_t> = Type::Int8;
 template <> inline constexpr Type kTypeOf<uint8_t> = Type::UInt8;
@@ -48,17 +51,26 @@ template <> inline constexpr Type kTypeOf<float> = Type::Float;
 template <class T>
 KUKRI_SIM_CALL constexpr uint64_t BytesOf(uint64_t count)
 {
-    return kTypeOf<T> == Type::Int4 ? count / 2 : count * sizeof(T);
+    return kTypeOf<T> == Type::Int4 ? count / 2 : count * sizeof(AscendC::PrimT<T>);
 }
 
 struct Operand {
-    Memory memory;
-    Type type;
-    uint16_t elementBytes;
-    uint64_t address; ///< on chip, an offset into the buffer
+    Memory memory = Memory::None;
+    Type type = Type::Other;
+    uint16_t elementBytes = 1;
+    uint64_t address = 0; ///< on chip, an offset into the buffer
     /// On chip, the address at which the tensor ends. In GM, the pointer that it was bound to.
-    uint64_t anchor;
+    uint64_t anchor = 0;
+    /// The compiler's automatic synchronisation does not see this use.
+    bool raw = false;
 };
+
+/// An operand known only by its address, whose low half is the offset in UB.
+template <class T>
+KUKRI_SIM_CALL Operand InUb(uint64_t address, bool raw)
+{
+    return {Memory::UB, kTypeOf<T>, sizeof(T), static_cast<uint32_t>(address), UINT32_MAX, raw};
+}
 
 /// A scalar argument's bit pattern, in the low bytes.
 template <class T>

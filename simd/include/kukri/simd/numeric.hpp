@@ -37,12 +37,9 @@ constexpr DType AccumulatorOf(DType type)
 }
 
 template <class To, class From>
-To BitCast(const From& from)
+constexpr To BitCast(const From& from)
 {
-    static_assert(sizeof(To) == sizeof(From));
-    To to;
-    std::memcpy(static_cast<void*>(&to), &from, sizeof to);
-    return to;
+    return __builtin_bit_cast(To, from);
 }
 
 /// IEEE binary16. A storage type: arithmetic happens in float.
@@ -50,9 +47,9 @@ struct Half {
     uint16_t bits;
 
     Half() = default;
-    Half(float value) : bits(Round(value)) {}
+    constexpr Half(float value) : bits(Round(value)) {}
 
-    operator float() const
+    constexpr operator float() const
     {
         const uint32_t sign = (bits & 0x8000U) << 16;
         const uint32_t magnitude = bits & 0x7FFFU;
@@ -62,7 +59,7 @@ struct Half {
     }
 
 private:
-    static uint16_t Round(float value)
+    static constexpr uint16_t Round(float value)
     {
         const uint32_t sign = BitCast<uint32_t>(value) >> 16 & 0x8000U;
         const uint32_t magnitude = BitCast<uint32_t>(value) & 0x7FFFFFFFU;
@@ -84,12 +81,12 @@ struct BFloat16 {
     uint16_t bits;
 
     BFloat16() = default;
-    BFloat16(float value) : bits(Round(BitCast<uint32_t>(value))) {}
+    constexpr BFloat16(float value) : bits(Round(BitCast<uint32_t>(value))) {}
 
-    operator float() const { return BitCast<float>(uint32_t{bits} << 16); }
+    constexpr operator float() const { return BitCast<float>(uint32_t{bits} << 16); }
 
 private:
-    static uint16_t Round(uint32_t value)
+    static constexpr uint16_t Round(uint32_t value)
     {
         const bool nan = (value & 0x7FFFFFFFU) > 0x7F800000U;
         return static_cast<uint16_t>((nan ? value | 0x00400000U : value + 0x7FFFU + (value >> 16 & 1U)) >> 16);

@@ -3,8 +3,6 @@
 
 #include "kukri/sim/ascendc/tensor.hpp"
 
-enum QuantMode_t { NoQuant, F322F16, F322BF16, DEQF16, VDEQF16, QF322B8_PRE, VQF322B8_PRE, REQ8, VREQ8 };
-
 namespace AscendC {
 
 enum class CO2Layout : uint8_t { NZ, ROW_MAJOR, COLUMN_MAJOR };
@@ -55,20 +53,74 @@ struct FixpipeParamsV220 {
     bool isChannelSplit = false;
 };
 
+struct DataCopyCO12DstParams {
+    KUKRI_SIM_CALL DataCopyCO12DstParams() {}
+    KUKRI_SIM_CALL DataCopyCO12DstParams(uint16_t n, uint16_t m, uint32_t dstPitch, uint16_t srcPitch, QuantMode_t mode,
+                                         uint8_t relu, bool split, bool toRows)
+        : nSize(n), mSize(m), dstStride(dstPitch), srcStride(srcPitch), quantPre(mode), reluPre(relu), channelSplit(split), nz2ndEn(toRows)
+    {
+    }
+
+    uint8_t sid = 0;
+    uint16_t nSize = 0, mSize = 0;
+    uint32_t dstStride = 0;
+    uint16_t srcStride = 0;
+    uint8_t unitFlag = 0, clipReluPre = 0, eltWiseOp = 0;
+    QuantMode_t quantPre = NoQuant;
+    uint8_t reluPre = 0;
+    bool channelSplit = false, nz2ndEn = false;
+};
+
 } // namespace AscendC
 
-namespace kukri::sim {
-KUKRI_SIM_ENTRY void Fixpipe(const Operand& dst, const Operand& src, const AscendC::FixpipeParamsV220& params,
-                             AscendC::CO2Layout layout);
-}
+namespace kukri::sim::cube {
+KUKRI_SIM_CALL void Fixpipe(const Operand& dst, const Operand& src, const Operand* scales,
+                            const AscendC::FixpipeParamsV220& params, AscendC::CO2Layout layout);
+KUKRI_SIM_CALL void CopyOut(const Operand& dst, const Operand& src, const AscendC::DataCopyCO12DstParams& params);
+KUKRI_SIM_CALL void SetScaleTable(const Operand& table, bool clearUnitFlags);
+} // namespace kukri::sim::cube
 
 namespace AscendC {
 
-template <class T, class U, const FixpipeConfig& config = CFG_ROW_MAJOR>
-KUKRI_SIM_CALL void Fixpipe(const GlobalTensor<T>& dst, const LocalTensor<U>& src, const FixpipeParamsV220& params)
+KUKRI_SIM_CALL void SetFixpipeNz2ndFlag(uint16_t ndNum, uint16_t srcNdStride, uint16_t dstNdStride);
+KUKRI_SIM_CALL void SetFixpipePreQuantFlag(uint64_t scale);
+
+template <class T, bool setRelu = false>
+KUKRI_SIM_CALL void SetFixPipeConfig(const LocalTensor<T>& scales, bool isUnitFlag = false)
 {
-    constexpr CO2Layout kLayout = config.format;
-    kukri::sim::Fixpipe(dst, src, params, kLayout);
+    static_assert(!setRelu, "this chip has no ReLU table");
+    kukri::sim::cube::SetScaleTable(scales, isUnitFlag);
 }
+
+template <class T>
+KUKRI_SIM_CALL void SetFixPipeConfig(const LocalTensor<T>& /*reserved*/, const LocalTensor<T>& scales, bool isUnitFlag = false)
+{
+    kukri::sim::cube::SetScaleTable(scales, isUnitFlag);
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define KUKRI_SIM_STORES_TO(Tensor) \
+    template <class T, class U, const FixpipeConfig& config = CFG_ROW_MAJOR> \
+    KUKRI_SIM_CALL void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const FixpipeParamsV220& params) \
+    { \
+        constexpr CO2Layout kLayout = config.format; \
+        kukri::sim::cube::Fixpipe(dst, src, nullptr, params, kLayout); \
+    } \
+    template <class T, class U, const FixpipeConfig& config = CFG_ROW_MAJOR, class S = uint64_t> \
+    KUKRI_SIM_CALL void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const LocalTensor<S>& scales, const FixpipeParamsV220& params) \
+    { \
+        constexpr CO2Layout kLayout = config.format; \
+        const kukri::sim::Operand table = scales; \
+        kukri::sim::cube::Fixpipe(dst, src, &table, params, kLayout); \
+    } \
+    template <class T, class U> \
+    KUKRI_SIM_CALL void DataCopy(const Tensor<T>& dst, const LocalTensor<U>& src, const DataCopyCO12DstParams& params) \
+    { \
+        kukri::sim::cube::CopyOut(dst, src, params); \
+    }
+// NOLINTEND(bugprone-macro-parentheses)
+KUKRI_SIM_STORES_TO(GlobalTensor)
+KUKRI_SIM_STORES_TO(LocalTensor)
+#undef KUKRI_SIM_STORES_TO
 
 } // namespace AscendC

@@ -1,47 +1,58 @@
-// The qualifiers and built-in types that the vendor's compiler supplies.
+// The built-in types that the vendor's compiler supplies.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
-// The dialect check brings its own qualifiers and 16-bit types, which make a compiler refuse what a card would.
+#include "kukri/sim/ascendc/qualifiers.hpp"
+
 #ifndef KUKRI_DIALECT_CHECK
 #include "kukri/simd/numeric.hpp"
-
-#define __global__
-#define __aicore__
-#define __host__
-#define __cube__
-#define __vector__
-#define __mix__(cubeCores, vectorCores)
-#define __gm__
-#define __forceinline__ inline
 
 using half = kukri::simd::Half;
 using bfloat16_t = kukri::simd::BFloat16;
 
-/// Marks what is callable from a kernel.
+/// Marks what is callable from a kernel. Calls that the optimiser merged would lose their lines.
+#ifdef __clang__
+#define KUKRI_SIM_CALL __attribute__((nomerge))
+#else
 #define KUKRI_SIM_CALL
+#endif
 
 /// Tells a library that its kernels will run on the virtual NPU.
 #define KUKRI_SIM 1
 #endif
 
-// Calls that the optimiser merged would lose their lines.
-#ifdef __clang__
-#define KUKRI_SIM_ENTRY __attribute__((nomerge)) KUKRI_SIM_CALL
-#else
-#define KUKRI_SIM_ENTRY KUKRI_SIM_CALL
-#endif
-
-#define GM_ADDR __gm__ uint8_t*
-
 struct int4b_t {
     int8_t nibble;
 
     int4b_t() = default;
-    KUKRI_SIM_CALL int4b_t(int32_t value) : nibble(static_cast<int8_t>(value & 0xF)) {}
-    KUKRI_SIM_CALL operator int8_t() const { return static_cast<int8_t>((nibble ^ 8) - 8); }
+    KUKRI_SIM_CALL constexpr int4b_t(int32_t value) : nibble(static_cast<int8_t>(value & 0xF)) {}
+    KUKRI_SIM_CALL constexpr operator int8_t() const { return static_cast<int8_t>((nibble ^ 8) - 8); }
 };
+
+// This chip lacks these types; shared sources only name them.
+using fp8_e4m3fn_t = uint8_t;
+using fp8_e5m2_t = uint8_t;
+using fp8_e8m0_t = uint8_t;
+using fp4x2_e2m1_t = uint8_t;
+using fp4x2_e1m2_t = uint8_t;
 
 enum pipe_t { PIPE_S, PIPE_V, PIPE_M, PIPE_MTE1, PIPE_MTE2, PIPE_MTE3, PIPE_ALL, PIPE_FIX };
 enum event_t : int32_t { EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, EVENT_ID5, EVENT_ID6, EVENT_ID7 };
+enum QuantMode_t { NoQuant, F322F16, F322BF16, DEQF16, VDEQF16, QF322B8_PRE, VQF322B8_PRE, REQ8, VREQ8 };
+enum pad_t { PAD_NONE };
+enum Order_t { VALUE_INDEX, INDEX_VALUE, ONLY_VALUE, ONLY_INDEX };
+
+enum KernelMetaType : uint8_t {
+    KERNEL_TYPE_AIV_ONLY,
+    KERNEL_TYPE_AIC_ONLY,
+    KERNEL_TYPE_MIX_AIV_1_0,
+    KERNEL_TYPE_MIX_AIC_1_0,
+    KERNEL_TYPE_MIX_AIC_1_1,
+    KERNEL_TYPE_MIX_AIC_1_2,
+};
+
+#ifdef KUKRI_SIM_PASS
+inline constexpr int32_t g_coreType = KUKRI_SIM_PASS;
+#endif

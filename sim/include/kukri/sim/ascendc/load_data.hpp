@@ -57,11 +57,14 @@ struct Load3DFields {
     bool enTranspose = false, enSmallK = false, filterSizeW = false, filterSizeH = false, fMatrixCtrl = false;
 };
 
-KUKRI_SIM_ENTRY void Load2D(const Operand& dst, const Operand& src, const AscendC::LoadData2DParams& params);
-KUKRI_SIM_ENTRY void LoadSquares(const Operand& dst, const Operand& src,
-                                 const AscendC::LoadData2dTransposeParams& params);
-KUKRI_SIM_ENTRY void Load3D(const Operand& dst, const Operand& src, const Load3DFields& params, bool setImage);
-KUKRI_SIM_ENTRY void SetLoadPadding(uint64_t bits);
+namespace cube {
+KUKRI_SIM_CALL void Load2D(const Operand& dst, const Operand& src, const AscendC::LoadData2DParams& params);
+KUKRI_SIM_CALL void LoadSquares(const Operand& dst, const Operand& src, const AscendC::LoadData2dTransposeParams& params);
+KUKRI_SIM_CALL void LoadSparse(const Operand& dst, const Operand& src, const Operand& indices, const AscendC::LoadData2DParams& params);
+KUKRI_SIM_CALL void Load3D(const Operand& dst, const Operand& src, const Load3DFields& params, bool setImage);
+} // namespace cube
+
+KUKRI_SIM_CALL void SetLoadPadding(uint64_t bits);
 
 } // namespace kukri::sim
 
@@ -101,6 +104,31 @@ struct LoadData3DParamsV2 : kukri::sim::Load3DFields {
     T padValue{};
 };
 
+struct LoadData3DParamsV2Pro {
+    KUKRI_SIM_CALL LoadData3DParamsV2Pro() {}
+    KUKRI_SIM_CALL LoadData3DParamsV2Pro(uint16_t channels, bool transpose, bool smallK, bool wideFilter, bool tallFilter,
+                                         bool rightImage, uint64_t window, uint64_t filter)
+        : channelSize(channels), enTranspose(transpose), enSmallK(smallK), filterSizeW(wideFilter),
+          filterSizeH(tallFilter), fMatrixCtrl(rightImage), extConfig(window), filterConfig(filter)
+    {
+    }
+
+    uint16_t channelSize = 0;
+    bool enTranspose = false, enSmallK = false, filterSizeW = false, filterSizeH = false, fMatrixCtrl = false;
+    uint64_t extConfig = 0, filterConfig = 0x010101010101;
+};
+
+struct LoadDataRepeatParam {
+    KUKRI_SIM_CALL LoadDataRepeatParam() {}
+    KUKRI_SIM_CALL LoadDataRepeatParam(uint16_t pitch, uint8_t windows, uint8_t mode)
+        : repeatStride(pitch), repeatTime(windows), repeatMode(mode)
+    {
+    }
+
+    uint16_t repeatStride = 0;
+    uint8_t repeatTime = 1, repeatMode = 0, reserved = 0;
+};
+
 struct IsResetLoad3dConfig {
     KUKRI_SIM_CALL constexpr IsResetLoad3dConfig(bool setImage, bool setPadding)
         : isSetFMatrix(setImage), isSetPadding(setPadding)
@@ -113,7 +141,9 @@ inline constexpr IsResetLoad3dConfig IS_RESER_LOAD3D_DEFAULT_CONFIG{true, true};
 
 enum class FmatrixMode : uint8_t { FMATRIX_LEFT, FMATRIX_RIGHT };
 
-KUKRI_SIM_ENTRY void SetFmatrix(uint16_t l1H, uint16_t l1W, const uint8_t padList[4], const FmatrixMode& mode);
+KUKRI_SIM_CALL void SetFmatrix(uint16_t l1H, uint16_t l1W, const uint8_t padList[4], const FmatrixMode& mode);
+KUKRI_SIM_CALL void SetLoadDataRepeat(const LoadDataRepeatParam& params);
+KUKRI_SIM_CALL void SetLoadDataBoundary(uint32_t bytes);
 
 template <class T>
 KUKRI_SIM_CALL void SetLoadDataPaddingValue(T value)
@@ -124,27 +154,44 @@ KUKRI_SIM_CALL void SetLoadDataPaddingValue(T value)
 template <class T>
 KUKRI_SIM_CALL void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData2DParams& params)
 {
-    kukri::sim::Load2D(dst, src, params);
+    kukri::sim::cube::Load2D(dst, src, params);
 }
 
 template <class T>
 KUKRI_SIM_CALL void LoadData(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const LoadData2DParams& params)
 {
-    kukri::sim::Load2D(dst, src, params);
+    kukri::sim::cube::Load2D(dst, src, params);
 }
 
-template <class T, const IsResetLoad3dConfig& config = IS_RESER_LOAD3D_DEFAULT_CONFIG, class U = T>
+template <class T, const IsResetLoad3dConfig& config = IS_RESER_LOAD3D_DEFAULT_CONFIG, class U = PrimT<T>>
 KUKRI_SIM_CALL void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData3DParamsV2<U>& params)
 {
     if constexpr (config.isSetPadding) SetLoadDataPaddingValue(params.padValue);
-    kukri::sim::Load3D(dst, src, params, config.isSetFMatrix);
+    kukri::sim::cube::Load3D(dst, src, params, config.isSetFMatrix);
+}
+
+template <class T>
+KUKRI_SIM_CALL void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData3DParamsV2Pro& params)
+{
+    const uint64_t window = params.extConfig, filter = params.filterConfig;
+    kukri::sim::cube::Load3D(dst, src,
+        {{}, 0, 0, params.channelSize, uint16_t(window), uint16_t(window >> 16), uint16_t(window >> 32), uint16_t(window >> 48),
+         uint8_t(filter), uint8_t(filter >> 8), uint8_t(filter >> 16), uint8_t(filter >> 24), uint8_t(filter >> 32), uint8_t(filter >> 40),
+         params.enTranspose, params.enSmallK, params.filterSizeW, params.filterSizeH, params.fMatrixCtrl}, false);
+}
+
+template <class T = int8_t, class U = uint8_t>
+KUKRI_SIM_CALL void LoadDataWithSparse(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<U>& indices,
+                                       const LoadData2DParams& params)
+{
+    kukri::sim::cube::LoadSparse(dst, src, indices, params);
 }
 
 template <class T>
 KUKRI_SIM_CALL void LoadDataWithTranspose(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                                           const LoadData2dTransposeParams& params)
 {
-    kukri::sim::LoadSquares(dst, src, params);
+    kukri::sim::cube::LoadSquares(dst, src, params);
 }
 
 } // namespace AscendC

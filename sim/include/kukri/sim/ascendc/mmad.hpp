@@ -36,10 +36,11 @@ struct MmadParams {
 
 } // namespace AscendC
 
-namespace kukri::sim {
-KUKRI_SIM_ENTRY void Mmad(const Operand& dst, const Operand& a, const Operand& b, const Operand* bias,
+namespace kukri::sim::cube {
+KUKRI_SIM_CALL void Mmad(const Operand& dst, const Operand& a, const Operand& b, const Operand* bias,
                           const AscendC::MmadParams& params);
-}
+KUKRI_SIM_CALL void MmadSparse(const Operand& dst, const Operand& a, const Operand& b, const AscendC::MmadParams& params);
+} // namespace kukri::sim::cube
 
 namespace AscendC {
 
@@ -47,7 +48,7 @@ template <class T, class U, class S>
 KUKRI_SIM_CALL void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& a, const LocalTensor<S>& b,
                          const MmadParams& params)
 {
-    kukri::sim::Mmad(dst, a, b, nullptr, params);
+    kukri::sim::cube::Mmad(dst, a, b, nullptr, params);
 }
 
 template <class T, class U, class S, class V>
@@ -55,7 +56,27 @@ KUKRI_SIM_CALL void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& a, con
                          const LocalTensor<V>& bias, const MmadParams& params)
 {
     const kukri::sim::Operand start = bias;
-    kukri::sim::Mmad(dst, a, b, &start, params);
+    kukri::sim::cube::Mmad(dst, a, b, &start, params);
 }
+
+template <class T = int32_t, class U = int8_t>
+KUKRI_SIM_CALL void MmadWithSparse(const LocalTensor<T>& dst, const LocalTensor<U>& a, const LocalTensor<U>& b,
+                                   const MmadParams& params)
+{
+    kukri::sim::cube::MmadSparse(dst, a, b, params);
+}
+
+enum class HF32Mode : uint8_t { ENABLE, DISABLE };
+enum class HF32TransMode : uint8_t { NEAREST_ZERO, NEAREST_EVEN };
+
+KUKRI_SIM_CALL void SetHF32Mode(bool on);
+KUKRI_SIM_CALL void SetHF32TransMode(bool tiesToZero);
+KUKRI_SIM_CALL inline void SetHF32Mode(HF32Mode mode) { SetHF32Mode(mode == HF32Mode::ENABLE); }
+KUKRI_SIM_CALL inline void SetHF32TransMode(HF32TransMode mode) { SetHF32TransMode(mode == HF32TransMode::NEAREST_ZERO); }
+
+// The order in which fractals are computed changes no result.
+KUKRI_SIM_CALL inline void SetMMLayoutTransform(bool /*alongN*/) {}
+KUKRI_SIM_CALL inline void SetMMRowMajor() {}
+KUKRI_SIM_CALL inline void SetMMColumnMajor() {}
 
 } // namespace AscendC

@@ -1,159 +1,130 @@
-// TPipe and the buffers and queues that it hands out. Their state lives in the emulated core.
+// TPipe and its pools, which hand out on-chip memory and event ids.
 #pragma once
 
-#include "kukri/sim/ascendc/sync.hpp"
-#include "kukri/sim/ascendc/tensor.hpp"
+#include "kukri/sim/ascendc/data_copy.hpp"
+#include "kukri/sim/ascendc/queue.hpp"
+
+namespace AscendC {
+using TEventID = int8_t;
+class TPipe;
+template <TPosition position, uint32_t bufIDSize = 4>
+class TBufPool;
+} // namespace AscendC
+
+KUKRI_SIM_CALL AscendC::TPipe* GetTPipePtr();
 
 namespace kukri::sim::tpipe {
 
-KUKRI_SIM_ENTRY void Open();
-KUKRI_SIM_ENTRY void Close(bool barrier);
-KUKRI_SIM_ENTRY int8_t FindEventId(AscendC::HardEvent event, bool claim);
-KUKRI_SIM_ENTRY void ReleaseEventId(AscendC::HardEvent event, int8_t id);
+/// A range that hands out blocks. A TPipe's own cursors are in the core, and its pool is null.
+struct Pool {
+    AscendC::TBuffAddr range;
+    uint32_t used = 0, blocks = 0, maxBlocks = 0;
+};
 
-KUKRI_SIM_ENTRY AscendC::TBuffAddr InitBuffer(AscendC::TPosition position, uint32_t bytes);
-KUKRI_SIM_ENTRY AscendC::TBuffAddr Part(const AscendC::TBuffAddr& whole, uint64_t offset, uint64_t bytes);
+struct QueueType {
+    AscendC::TPosition from, to;
+    int32_t depth;
+    uint32_t configuredBlocks, configuredBytes;
+};
 
-/// A queue's number within its core; 0 until it is initialised.
-using QueueId = int32_t;
-KUKRI_SIM_ENTRY QueueId InitQueue(AscendC::TPosition from, AscendC::TPosition to, int32_t depth, uint8_t blocks,
-                                  uint32_t bytes);
-KUKRI_SIM_ENTRY AscendC::TBuffAddr Alloc(QueueId queue);
-KUKRI_SIM_ENTRY void EnQue(QueueId queue, AscendC::TBufHandle block);
-KUKRI_SIM_ENTRY AscendC::TBuffAddr DeQue(QueueId queue);
-KUKRI_SIM_ENTRY void Free(QueueId queue, AscendC::TBufHandle block);
+struct Placement {
+    uint32_t address, bytes;
+};
 
-template <class T>
-KUKRI_SIM_CALL AscendC::LocalTensor<T> View(const AscendC::TBuffAddr& address)
-{
-    AscendC::LocalTensor<T> tensor;
-    tensor.SetAddr(address);
-    return tensor;
-}
+KUKRI_SIM_CALL void Open(AscendC::TPipe* owner);
+KUKRI_SIM_CALL void Adopt(AscendC::TPipe* owner);
+KUKRI_SIM_CALL void Close(bool barrier);
+KUKRI_SIM_CALL void Reset(Pool* pool);
+KUKRI_SIM_CALL int8_t FindEventId(AscendC::HardEvent event, bool claim);
+KUKRI_SIM_CALL void ReleaseEventId(AscendC::HardEvent event, int8_t id);
 
-} // namespace kukri::sim::tpipe
+KUKRI_SIM_CALL AscendC::TBuffAddr InitBuffer(Pool* pool, AscendC::TPosition position, uint32_t bytes);
+KUKRI_SIM_CALL void InitPool(Pool* parent, Pool& pool, AscendC::TPosition position, uint32_t bytes, const Pool* overlaid);
+/// With `placements`, there is one for each block.
+KUKRI_SIM_CALL QueueId InitQueue(Pool* pool, const QueueType& type, uint8_t blocks, uint32_t bytes, const Placement* placements);
+KUKRI_SIM_CALL AscendC::TBuffAddr Unclaimed(AscendC::TPosition position);
 
-namespace AscendC {
+KUKRI_SIM_CALL void InitSpill(const Operand& gm, int64_t bytes);
+KUKRI_SIM_CALL void Spill(const Operand& tensor, const AscendC::DataCopyParams& params, int64_t offset, bool out);
 
-using TEventID = int8_t;
-
-template <TPosition from, TPosition to, int32_t depth, auto mask = 0>
-class TQueBind {
+/// What TPipe and TBufPool have in common.
+class Arena {
 public:
-    template <class T>
-    KUKRI_SIM_CALL LocalTensor<T> AllocTensor()
+    template <AscendC::TPosition from, AscendC::TPosition to, int32_t depth, auto mask>
+    KUKRI_SIM_CALL bool InitBuffer(AscendC::TQueBind<from, to, depth, mask>& queue, uint8_t blocks, uint32_t bytes)
     {
-        return kukri::sim::tpipe::View<T>(kukri::sim::tpipe::Alloc(id_));
-    }
-
-    template <class T>
-    KUKRI_SIM_CALL bool EnQue(const LocalTensor<T>& tensor)
-    {
-        kukri::sim::tpipe::EnQue(id_, tensor.address_.bufferHandle);
+        QueueType type{from, to, depth, 0, 0};
+        if constexpr (std::is_pointer_v<decltype(mask)>) type = {from, to, depth, mask->bufferNumber, mask->bufferLen};
+        queue.id_ = InitQueue(Own(), type, blocks, bytes, nullptr);
         return true;
     }
 
-    template <class T>
-    KUKRI_SIM_CALL LocalTensor<T> DeQue()
+    template <AscendC::TPosition from, AscendC::TPosition to, int32_t depth, auto mask, class... Address, class... Bytes>
+    KUKRI_SIM_CALL bool InitBuffer(AscendC::TQueBind<from, to, depth, mask>& queue, const std::tuple<Address, Bytes>&... blocks)
     {
-        return kukri::sim::tpipe::View<T>(kukri::sim::tpipe::DeQue(id_));
+        const Placement placements[] = {{uint32_t(std::get<0>(blocks)), uint32_t(std::get<1>(blocks))}...};
+        queue.id_ = InitQueue(Own(), {from, to, depth, 0, 0}, sizeof...(blocks), 0, placements);
+        return true;
     }
 
-    template <class T>
-    KUKRI_SIM_CALL void FreeTensor(LocalTensor<T>& tensor)
+    template <AscendC::TPosition position>
+    KUKRI_SIM_CALL bool InitBuffer(AscendC::TBuf<position>& buffer, uint32_t bytes)
     {
-        kukri::sim::tpipe::Free(id_, tensor.address_.bufferHandle);
+        buffer.block_ = tpipe::InitBuffer(Own(), position, bytes);
+        return true;
     }
+
+    template <AscendC::TPosition position, uint32_t size>
+    KUKRI_SIM_CALL bool InitBufPool(AscendC::TBufPool<position, size>& pool, uint32_t bytes)
+    {
+        InitPool(Own(), pool.pool_, position, bytes, nullptr);
+        return true;
+    }
+
+    template <AscendC::TPosition position, uint32_t size>
+    KUKRI_SIM_CALL bool InitBufPool(AscendC::TBufPool<position, size>& pool, uint32_t bytes, const Arena& overlaid)
+    {
+        InitPool(Own(), pool.pool_, position, bytes, &overlaid.pool_);
+        return true;
+    }
+
+    KUKRI_SIM_CALL void Reset() { tpipe::Reset(Own()); }
+
+protected:
+    KUKRI_SIM_CALL explicit Arena(uint32_t maxBlocks) { pool_.maxBlocks = maxBlocks; }
 
 private:
-    friend class TPipe;
-    kukri::sim::tpipe::QueueId id_ = 0;
+    KUKRI_SIM_CALL Pool* Own() { return pool_.maxBlocks > 0 ? &pool_ : nullptr; }
+
+    Pool pool_;
 };
-
-} // namespace AscendC
-
-namespace kukri::sim::tpipe {
-
-/// Where the data of a queue at `position` comes from, and where it goes.
-KUKRI_SIM_CALL constexpr AscendC::TPosition SourceOf(AscendC::TPosition position)
-{
-    using P = AscendC::TPosition;
-    switch (position) {
-        case P::A2: return P::A1;
-        case P::B2: return P::B1;
-        case P::C2:
-        case P::C2PIPE2GM: return P::C1;
-        case P::VECOUT:
-        case P::VECCALC:
-        case P::CO1: return position;
-        default: return P::GM;
-    }
-}
-
-KUKRI_SIM_CALL constexpr AscendC::TPosition DestinationOf(AscendC::TPosition position)
-{
-    using P = AscendC::TPosition;
-    return position == P::VECOUT || position == P::CO1 ? P::GM : position;
-}
 
 } // namespace kukri::sim::tpipe
 
 namespace AscendC {
 
-template <TPosition position, int32_t depth, auto mask = 0>
-class TQue
-    : public TQueBind<kukri::sim::tpipe::SourceOf(position), kukri::sim::tpipe::DestinationOf(position), depth, mask> {
+template <TPosition position, uint32_t bufIDSize>
+class TBufPool : public kukri::sim::tpipe::Arena {
+    static_assert(bufIDSize >= 1 && bufIDSize <= 16, "a TBufPool manages 1 to 16 blocks");
+
+public:
+    KUKRI_SIM_CALL TBufPool() : Arena(bufIDSize) {}
 };
 
-template <TPosition position = TPosition::VECCALC>
-class TBuf {
+class TPipe : public kukri::sim::tpipe::Arena {
 public:
-    template <class T>
-    KUKRI_SIM_CALL LocalTensor<T> Get()
-    {
-        return kukri::sim::tpipe::View<T>(kukri::sim::tpipe::Part(block_, 0, block_.dataLen));
-    }
-
-    template <class T>
-    KUKRI_SIM_CALL LocalTensor<T> Get(uint32_t elements)
-    {
-        return GetWithOffset<T>(elements, 0);
-    }
-
-    template <class T>
-    KUKRI_SIM_CALL LocalTensor<T> GetWithOffset(uint32_t elements, uint32_t offset)
-    {
-        return kukri::sim::tpipe::View<T>(kukri::sim::tpipe::Part(block_, offset, kukri::sim::BytesOf<T>(elements)));
-    }
-
-private:
-    friend class TPipe;
-    TBuffAddr block_;
-};
-
-class TPipe {
-public:
-    KUKRI_SIM_CALL TPipe() { kukri::sim::tpipe::Open(); }
-    KUKRI_SIM_CALL ~TPipe()
-    {
-        if (live_) Destroy();
-    }
+    KUKRI_SIM_CALL TPipe() : Arena(0) { kukri::sim::tpipe::Open(this); }
+    KUKRI_SIM_CALL ~TPipe() { Close(true); }
     TPipe(const TPipe&) = delete;
     TPipe& operator=(const TPipe&) = delete;
 
-    template <TPosition from, TPosition to, int32_t depth, auto mask>
-    KUKRI_SIM_CALL bool InitBuffer(TQueBind<from, to, depth, mask>& queue, uint8_t blocks, uint32_t bytes)
+    KUKRI_SIM_CALL void Init()
     {
-        queue.id_ = kukri::sim::tpipe::InitQueue(from, to, depth, blocks, bytes);
-        return true;
+        live_ = true;
+        kukri::sim::tpipe::Adopt(this);
     }
-
-    template <TPosition position>
-    KUKRI_SIM_CALL bool InitBuffer(TBuf<position>& buffer, uint32_t bytes)
-    {
-        buffer.block_ = kukri::sim::tpipe::InitBuffer(position, bytes);
-        return true;
-    }
+    KUKRI_SIM_CALL void Destroy() { Close(true); }
+    KUKRI_SIM_CALL void DestroyWithoutPipeAll() { Close(false); }
 
     template <HardEvent event>
     KUKRI_SIM_CALL TEventID AllocEventID()
@@ -168,15 +139,53 @@ public:
     }
 
     KUKRI_SIM_CALL TEventID FetchEventID(HardEvent event) { return kukri::sim::tpipe::FindEventId(event, false); }
-
-    KUKRI_SIM_CALL void Destroy()
+    template <HardEvent event>
+    KUKRI_SIM_CALL TEventID FetchEventID()
     {
-        live_ = false;
-        kukri::sim::tpipe::Close(true);
+        return FetchEventID(event);
+    }
+
+    template <class T>
+    KUKRI_SIM_CALL void InitSpmBuffer(const GlobalTensor<T>& workspace, int32_t bytes)
+    {
+        kukri::sim::tpipe::InitSpill(workspace, bytes);
+    }
+    template <class T>
+    KUKRI_SIM_CALL void WriteSpmBuffer(const LocalTensor<T>& tensor, const DataCopyParams& params, int32_t offset = 0)
+    {
+        kukri::sim::tpipe::Spill(tensor, params, offset, true);
+    }
+    template <class T>
+    KUKRI_SIM_CALL void ReadSpmBuffer(const LocalTensor<T>& tensor, const DataCopyParams& params, int32_t offset = 0)
+    {
+        kukri::sim::tpipe::Spill(tensor, params, offset, false);
+    }
+    template <class T>
+    KUKRI_SIM_CALL void WriteSpmBuffer(const LocalTensor<T>& tensor, int32_t count, int32_t offset = 0)
+    {
+        WriteSpmBuffer(tensor, {1, static_cast<uint16_t>((count * sizeof(T) + 31) / 32), 0, 0}, offset);
+    }
+    template <class T>
+    KUKRI_SIM_CALL void ReadSpmBuffer(const LocalTensor<T>& tensor, int32_t count, int32_t offset = 0)
+    {
+        ReadSpmBuffer(tensor, {1, static_cast<uint16_t>((count * sizeof(T) + 31) / 32), 0, 0}, offset);
     }
 
 private:
+    KUKRI_SIM_CALL void Close(bool barrier)
+    {
+        if (live_) kukri::sim::tpipe::Close(barrier);
+        live_ = false;
+    }
+
     bool live_ = true;
 };
+
+template <class T, TPosition position>
+KUKRI_SIM_CALL bool PopStackBuffer(LocalTensor<T>& tensor)
+{
+    tensor.SetAddr(kukri::sim::tpipe::Unclaimed(position));
+    return true;
+}
 
 } // namespace AscendC

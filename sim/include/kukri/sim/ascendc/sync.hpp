@@ -1,7 +1,7 @@
 // Flags between pipes and between cores.
 #pragma once
 
-#include "kukri/sim/ascendc/language.hpp"
+#include "kukri/sim/ascendc/tensor.hpp"
 
 namespace AscendC {
 
@@ -48,11 +48,17 @@ enum class HardEvent : uint8_t {
 } // namespace AscendC
 
 namespace kukri::sim {
-KUKRI_SIM_ENTRY void SetFlag(AscendC::HardEvent event, int32_t id);
-KUKRI_SIM_ENTRY void WaitFlag(AscendC::HardEvent event, int32_t id);
-KUKRI_SIM_ENTRY void PipeBarrier(pipe_t pipe);
-KUKRI_SIM_ENTRY void CrossCoreSetFlag(int mode, pipe_t pipe, uint16_t id);
-KUKRI_SIM_ENTRY void CrossCoreWaitFlag(uint16_t id);
+KUKRI_SIM_CALL void SetFlag(AscendC::HardEvent event, int32_t id);
+KUKRI_SIM_CALL void WaitFlag(AscendC::HardEvent event, int32_t id);
+KUKRI_SIM_CALL void PipeBarrier(pipe_t pipe);
+KUKRI_SIM_CALL void CrossCoreSetFlag(int mode, pipe_t pipe, uint16_t id);
+KUKRI_SIM_CALL void CrossCoreWaitFlag(uint16_t id);
+KUKRI_SIM_CALL AscendC::HardEvent EventBetween(pipe_t from, pipe_t to);
+KUKRI_SIM_CALL void SyncAll(bool vectorsOnly);
+KUKRI_SIM_CALL void SyncThroughMemory(const Operand& gm, const Operand& ub, int32_t cores, bool vectorsOnly);
+KUKRI_SIM_CALL void PassBaton(const Operand& gm, const Operand& ub, int32_t block, int32_t event, bool vectorsOnly, bool set);
+KUKRI_SIM_CALL void InitTurns(const Operand& gm, const Operand& ub);
+KUKRI_SIM_CALL void TakeTurn(const Operand& gm, const Operand& ub, bool begin);
 } // namespace kukri::sim
 
 namespace AscendC {
@@ -68,6 +74,13 @@ KUKRI_SIM_CALL void WaitFlag(int32_t id)
 {
     kukri::sim::WaitFlag(event, id);
 }
+
+template <pipe_t from, pipe_t to>
+class TQueSync {
+public:
+    KUKRI_SIM_CALL void SetFlag(int32_t id) { kukri::sim::SetFlag(kukri::sim::EventBetween(from, to), id); }
+    KUKRI_SIM_CALL void WaitFlag(int32_t id) { kukri::sim::WaitFlag(kukri::sim::EventBetween(from, to), id); }
+};
 
 template <pipe_t pipe>
 KUKRI_SIM_CALL void PipeBarrier()
@@ -85,6 +98,48 @@ template <uint8_t mode = 0, pipe_t pipe = PIPE_S>
 KUKRI_SIM_CALL void CrossCoreWaitFlag(uint16_t id)
 {
     kukri::sim::CrossCoreWaitFlag(id);
+}
+
+/// The virtual NPU's flags need no address.
+KUKRI_SIM_CALL inline void SetSyncBaseAddr(uint64_t /*address*/) {}
+
+template <bool isAIVOnly = true>
+KUKRI_SIM_CALL void SyncAll()
+{
+    kukri::sim::SyncAll(isAIVOnly);
+}
+
+template <bool isAIVOnly = true>
+KUKRI_SIM_CALL void SyncAll(const GlobalTensor<int32_t>& gm, const LocalTensor<int32_t>& ub, int32_t usedCores = 0)
+{
+    kukri::sim::SyncThroughMemory(gm, ub, usedCores, isAIVOnly);
+}
+
+template <bool isAIVOnly = true>
+KUKRI_SIM_CALL void IBSet(const GlobalTensor<int32_t>& gm, const LocalTensor<int32_t>& ub, int32_t block, int32_t event)
+{
+    kukri::sim::PassBaton(gm, ub, block, event, isAIVOnly, true);
+}
+
+template <bool isAIVOnly = true>
+KUKRI_SIM_CALL void IBWait(const GlobalTensor<int32_t>& gm, const LocalTensor<int32_t>& ub, int32_t block, int32_t event)
+{
+    kukri::sim::PassBaton(gm, ub, block, event, isAIVOnly, false);
+}
+
+KUKRI_SIM_CALL inline void InitDetermineComputeWorkspace(const GlobalTensor<int32_t>& gm, const LocalTensor<int32_t>& ub)
+{
+    kukri::sim::InitTurns(gm, ub);
+}
+
+KUKRI_SIM_CALL inline void WaitPreBlock(const GlobalTensor<int32_t>& gm, const LocalTensor<int32_t>& ub)
+{
+    kukri::sim::TakeTurn(gm, ub, true);
+}
+
+KUKRI_SIM_CALL inline void NotifyNextBlock(const GlobalTensor<int32_t>& gm, const LocalTensor<int32_t>& ub)
+{
+    kukri::sim::TakeTurn(gm, ub, false);
 }
 
 } // namespace AscendC

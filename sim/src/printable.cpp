@@ -1,11 +1,11 @@
-#include "printable.hpp"
+#include "kukri/sim/printable.hpp"
 
 #include <climits>
 #include <clocale>
 #include <cwchar>
 #include <cwctype>
 
-namespace kukri::cli {
+namespace kukri::sim {
 
 std::string Printable(std::string text)
 {
@@ -25,4 +25,4 @@ std::string Printable(std::string text)
     return text;
 }
 
-} // namespace kukri::cli
+} // namespace kukri::sim

@@ -3,9 +3,9 @@
 
 #include <string>
 
-namespace kukri::cli {
+namespace kukri::sim {
 
 /// Replaces control characters, so that users' text stays on one line and cannot steer a terminal.
 std::string Printable(std::string text);
 
-} // namespace kukri::cli
+} // namespace kukri::sim

@@ -1,0 +1,11 @@
+// Does what a `kukri cc` command line asks.
+#pragma once
+
+#include "driver/toolchain.hpp"
+
+namespace kukri::driver {
+
+/// Prints warnings, and returns the files that the product was made from. Throws CompileError.
+std::set<SourceFile> Build(const Toolchain& toolchain, const Options& options);
+
+} // namespace kukri::driver

@@ -1,0 +1,12 @@
+// Sources that are not UTF-8. In GBK a character may end in a backslash, which would join a comment to the next line.
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace kukri::driver {
+
+/// Converts GBK, and UTF-16 with a byte-order mark. Returns nothing for UTF-8, or for what it cannot place.
+std::optional<std::string> ToUtf8(const std::string& bytes);
+
+} // namespace kukri::driver

@@ -1,0 +1,19 @@
+// Compiles one source into one object, which holds its host code and its code for each kind of core.
+#pragma once
+
+#include "driver/toolchain.hpp"
+
+namespace kukri::driver {
+
+struct CompiledUnit {
+    std::string warnings;
+    std::set<SourceFile> files; ///< that it was made from
+};
+
+/// Throws CompileError.
+CompiledUnit CompileUnit(const Toolchain& toolchain, const Options& options, const Options::Input& source, const Path& object);
+
+/// Returns what the command printed. Throws CompileError with that if it fails.
+std::string RunTool(const Command& command);
+
+} // namespace kukri::driver

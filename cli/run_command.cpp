@@ -1,0 +1,124 @@
+// kukri run and kukri check: build an Ascend C program, and run it on the virtual NPU.
+#include <unistd.h>
+
+#include <CLI/CLI.hpp>
+#include <csignal>
+#include <cstring>
+#include <iostream>
+#include <sstream>
+
+#include "commands.hpp"
+#include "driver/cache.hpp"
+#include "files.hpp"
+#include "kukri/sim/chip.hpp"
+
+namespace kukri::cli {
+namespace {
+
+using driver::Command;
+using driver::operator+; // NOLINT(misc-unused-using-decls)
+using driver::Path;
+
+constexpr int kFindingStatus = 66;
+
+struct Request {
+    Command build, arguments;
+    std::string chip, json, autoSync = "on";
+    std::optional<double> timeout;
+    int threads = 0;
+    bool debugs = false;
+};
+
+/// Takes our own options out of the command line. The rest is the compiler's, up to `--`.
+std::optional<Request> Parse(const Command& arguments, bool checks)
+{
+    Request request;
+    CLI::App app(checks ? "Run an Ascend C program with every check on; the exit status is 66 on a finding." : "Compile an Ascend C program, and run it on the virtual NPU.", checks ? "kukri check" : "kukri run");
+    app.footer("SOURCE... is .asc and C++ files with any flags of kukri cc, or one program that it built.\nWhat follows -- goes to the program.");
+    app.add_option("--chip", request.chip, "910B1 (the default) to 910B4, or A3");
+    app.add_option("--timeout", request.timeout, "Seconds that a kernel may run (default: 60; 0 for no limit)")->check(CLI::Range(0.0, 1e9));
+    app.add_option("--threads", request.threads, "How many threads run the cores (default: all; the checker uses one)")->check(CLI::Range(0, 1024));
+    app.add_option("--cce-auto-sync,--auto-sync", request.autoSync, "Assume the barriers and flags that the vendor's compiler inserts (default: on)")->check(CLI::IsMember({"on", "off"}));
+    app.add_option("--json", request.json, "Also write the findings to this file");
+    app.add_flag("--gdb", request.debugs, "Build with -O0 -g, and start gdb");
+
+    const auto separator = std::find(arguments.begin(), arguments.end(), "--");
+    request.arguments.assign(separator + (separator == arguments.end() ? 0 : 1), arguments.end());
+    Command own;
+    for (auto argument = arguments.begin(); argument != separator; ++argument) {
+        const std::string name = argument->substr(0, argument->find('='));
+        const CLI::Option* option = name.rfind("--", 0) == 0 || name == "-h" ? app.get_option_no_throw(name) : nullptr;
+        if (*argument == "--cce-auto-sync") continue; // the vendor's spelling of on
+        (option != nullptr ? own : request.build).push_back(*argument);
+        if (option != nullptr && option->get_items_expected() > 0 && name == *argument && argument + 1 != separator) own.push_back(*++argument);
+    }
+    try {
+        app.parse(Command(own.rbegin(), own.rend()));
+    } catch (const CLI::Success& done) {
+        app.exit(done);
+        return std::nullopt;
+    }
+    return request;
+}
+
+Path ProgramOf(const Request& request, const driver::ScratchDirectory& scratch)
+{
+    if (request.build.size() == 1 && access(request.build[0].c_str(), X_OK) == 0 && driver::Options(request.build).inputs.at(0).language == driver::Options::Language::Linked) {
+        return absolute(Path(request.build[0]));
+    }
+    // Findings then name the sources as the command line does.
+    const Command defaults{request.debugs ? "-O0" : "-O2", request.debugs ? "-g" : "-g0", "-fdebug-compilation-dir=."};
+    return driver::BuildCached(defaults + request.build, scratch);
+}
+
+void SetEnvironment(const Request& request, bool checks, const Path& report)
+{
+    setenv("KUKRI_CHECK", checks ? "1" : "0", 1);
+    setenv("KUKRI_AUTO_SYNC", request.autoSync == "on" ? "1" : "0", 1);
+    setenv("KUKRI_REPORT", report.c_str(), 1);
+    setenv("KUKRI_CHIP", (request.chip.empty() ? sim::CurrentChip() : sim::FindChip(request.chip)).name, 1);
+    if (request.timeout) setenv("KUKRI_TIMEOUT", (std::ostringstream() << *request.timeout).str().c_str(), 1);
+    if (request.threads > 0) setenv("OMP_NUM_THREADS", std::to_string(request.threads).c_str(), 1);
+}
+
+/// The program has left a line of JSON for each finding.
+struct Report {
+    explicit Report(const Path& path)
+    {
+        std::istringstream lines(exists(path) ? driver::ReadFile(path) : "");
+        for (std::string line; std::getline(lines, line) && !lines.eof();) {
+            findings += (findings.empty() ? "\n  " : ",\n  ") + line;
+            if (line.rfind(R"({"severity": "error")", 0) == 0) ++errors;
+        }
+    }
+
+    std::string findings;
+    int errors = 0;
+};
+
+} // namespace
+
+int RunProgram(const std::vector<std::string>& arguments, bool checks)
+{
+    const std::optional<Request> request = Parse(arguments, checks);
+    if (!request) return 0;
+    const driver::ScratchDirectory scratch;
+    SetEnvironment(*request, checks, scratch / "report");
+    std::optional<OutputFile> json;
+    if (!request->json.empty()) json.emplace(request->json);
+    const Command command = (request->debugs ? Command{"gdb", "-q", "--args"} : Command{}) + Command{ProgramOf(*request, scratch)} + request->arguments;
+
+    std::signal(SIGINT, SIG_IGN); // the program gets it, and what it has found is still reported
+    const driver::Outcome outcome = driver::Execute(command, false);
+    if (outcome.signal != 0) std::cerr << "kukri: the program's host code was stopped by a signal: " << strsignal(outcome.signal) << '\n';
+    const Report report(scratch / "report");
+    if (json) {
+        const std::string text = R"({"version": 1, "status": )" + std::to_string(outcome.status) + R"(, "findings": [)" + report.findings + "]}\n";
+        json->Write(text.data(), text.size());
+        json->Commit();
+    }
+    // Many programs ignore ACL's return codes, and a kernel that faulted has not succeeded.
+    return report.errors > 0 && (checks || outcome.status == 0) ? kFindingStatus : outcome.status;
+}
+
+} // namespace kukri::cli

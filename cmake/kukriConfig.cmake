@@ -1,0 +1,2 @@
+include(${CMAKE_CURRENT_LIST_DIR}/kukriTargets.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/AscendSources.cmake)

@@ -1,0 +1,65 @@
+// Runs a launch, under the checker if it is on, and reports what it found.
+#include <cstdlib>
+
+#include "check/launch_checker.hpp"
+#include "runtime/acl.hpp"
+#include "runtime/grid.hpp"
+
+namespace kukri::sim {
+namespace {
+
+aclError CodeOf(const Finding& fault, const KernelType& type)
+{
+    if (fault.problem == Problem::Deadlock) {
+        return type.cubeCores > 0 ? ACL_ERROR_RT_AICORE_TIMEOUT : ACL_ERROR_RT_VECTOR_CORE_TIMEOUT;
+    }
+    return type.cubeCores > 0 ? ACL_ERROR_RT_AICORE_EXCEPTION : ACL_ERROR_RT_VECTOR_CORE_EXCEPTION;
+}
+
+} // namespace
+
+double TimeoutOr(double fallback)
+{
+    const char* text = std::getenv("KUKRI_TIMEOUT");
+    char* end = nullptr;
+    const double seconds = text == nullptr ? 0 : std::strtod(text, &end);
+    return end == text || !(seconds >= 0) ? fallback : seconds;
+}
+
+aclError Launch(const LaunchConfig& config, const Program& program)
+{
+    constexpr const char* kCall = "kernel launch";
+    if (config.blocks < 1 || config.blocks > 65535) {
+        return Refuse(ACL_ERROR_RT_PARAM_INVALID, kCall, Concat("the number of blocks is ", config.blocks, "; its range is 1 to 65535"));
+    }
+    if (Core::Running() != nullptr) Enter(kCall).Fail(Problem::Parameter, "only the host can launch a kernel");
+    if (const aclError error = RequireStream(kCall, config.stream)) return error;
+    if (HasFaulted(config.stream)) return ACL_SUCCESS;
+
+    const Checker::Lock checker;
+    std::optional<LaunchChecker> launchChecker;
+    if (checker) launchChecker.emplace(*checker, config, program);
+    Grid grid(config, program, checker ? &*launchChecker : nullptr);
+    std::vector<Finding> faults = grid.Run();
+    if (checker) launchChecker->Finish(grid.findings, !faults.empty());
+
+    static Reporter& unchecked = *new Reporter; // outlives the program's static destructors
+    grid.findings.Sort();
+    for (LaunchFindings::Entry& entry : grid.findings.entries) {
+        entry.finding.kernel = program.name;
+        (checker ? checker->reporter : unchecked).Report(std::move(entry.finding));
+    }
+    for (Finding& fault : faults) {
+        fault.kernel = program.name;
+        checker ? checker->reporter.Report(fault) : Print(fault);
+    }
+    if (!faults.empty()) LeaveFault(config.stream, CodeOf(faults[0], config.type), Format(faults[0]));
+    return ACL_SUCCESS;
+}
+
+void LaunchEntry(const LaunchConfig& config, void (*entry)(const void*), const void* arguments)
+{
+    Launch(config, Program{entry, entry, arguments, TimeoutOr(0)});
+}
+
+} // namespace kukri::sim
