@@ -4,10 +4,10 @@
 #include <cstdio>
 
 #include "contender.hpp"
+#include "kukri/sim/printable.hpp"
 #include "kukri/simd/isa.hpp"
 #include "kukri/simd/threads.hpp"
 #include "measure.hpp"
-#include "kukri/sim/printable.hpp"
 #include "shapes_file.hpp"
 
 namespace kukri::bench {

@@ -3,10 +3,10 @@
 #include <cstdio>
 
 #include "commands.hpp"
+#include "kukri/sim/printable.hpp"
 #include "kukri/simd/isa.hpp"
 #include "kukri/simd/threads.hpp"
 #include "measure.hpp"
-#include "kukri/sim/printable.hpp"
 #include "shapes_file.hpp"
 
 namespace kukri::cli {

@@ -36,7 +36,8 @@ int RunCompiler(const std::vector<std::string>& arguments)
         Build(toolchain, options);
         return 0;
     }
-    Command query = toolchain.Preprocess(options, options.inputs.empty() ? Options::Language::Cxx : options.inputs[0].language, Pass::Host);
+    Command query = toolchain.Preprocess(
+        options, options.inputs.empty() ? Options::Language::Cxx : options.inputs[0].language, Pass::Host);
     for (const Options::Input& input : options.inputs) query.push_back(input.argument);
     if (!options.output.empty()) query = query + Command{"-o", options.output};
     return Execute(query, false).status == 0 ? 0 : 2;

@@ -4,9 +4,9 @@
 
 #include "commands.hpp"
 #include "driver/tokens.hpp"
+#include "kukri/sim/printable.hpp"
 #include "kukri/simd/isa.hpp"
 #include "kukri/simd/threads.hpp"
-#include "kukri/sim/printable.hpp"
 
 namespace kukri::cli {
 

@@ -33,12 +33,20 @@ struct Request {
 std::optional<Request> Parse(const Command& arguments, bool checks)
 {
     Request request;
-    CLI::App app(checks ? "Run an Ascend C program with every check on; the exit status is 66 on a finding." : "Compile an Ascend C program, and run it on the virtual NPU.", checks ? "kukri check" : "kukri run");
-    app.footer("SOURCE... is .asc and C++ files with any flags of kukri cc, or one program that it built.\nWhat follows -- goes to the program.");
+    CLI::App app(checks ? "Run an Ascend C program with every check on; the exit status is 66 on a finding."
+                        : "Compile an Ascend C program, and run it on the virtual NPU.",
+                 checks ? "kukri check" : "kukri run");
+    app.footer(
+        "SOURCE... is .asc and C++ files with any flags of kukri cc, or one program that it built.\nWhat follows -- "
+        "goes to the program.");
     app.add_option("--chip", request.chip, "910B1 (the default) to 910B4, or A3");
-    app.add_option("--timeout", request.timeout, "Seconds that a kernel may run (default: 60; 0 for no limit)")->check(CLI::Range(0.0, 1e9));
-    app.add_option("--threads", request.threads, "How many threads run the cores (default: all; the checker uses one)")->check(CLI::Range(0, 1024));
-    app.add_option("--cce-auto-sync,--auto-sync", request.autoSync, "Assume the barriers and flags that the vendor's compiler inserts (default: on)")->check(CLI::IsMember({"on", "off"}));
+    app.add_option("--timeout", request.timeout, "Seconds that a kernel may run (default: 60; 0 for no limit)")
+        ->check(CLI::Range(0.0, 1e9));
+    app.add_option("--threads", request.threads, "How many threads run the cores (default: all; the checker uses one)")
+        ->check(CLI::Range(0, 1024));
+    app.add_option("--cce-auto-sync,--auto-sync", request.autoSync,
+                   "Assume the barriers and flags that the vendor's compiler inserts (default: on)")
+        ->check(CLI::IsMember({"on", "off"}));
     app.add_option("--json", request.json, "Also write the findings to this file");
     app.add_flag("--gdb", request.debugs, "Build with -O0 -g, and start gdb");
 
@@ -50,7 +58,8 @@ std::optional<Request> Parse(const Command& arguments, bool checks)
         const CLI::Option* option = name.rfind("--", 0) == 0 || name == "-h" ? app.get_option_no_throw(name) : nullptr;
         if (*argument == "--cce-auto-sync") continue; // the vendor's spelling of on
         (option != nullptr ? own : request.build).push_back(*argument);
-        if (option != nullptr && option->get_items_expected() > 0 && name == *argument && argument + 1 != separator) own.push_back(*++argument);
+        if (option != nullptr && option->get_items_expected() > 0 && name == *argument && argument + 1 != separator)
+            own.push_back(*++argument);
     }
     try {
         app.parse(Command(own.rbegin(), own.rend()));
@@ -63,7 +72,8 @@ std::optional<Request> Parse(const Command& arguments, bool checks)
 
 Path ProgramOf(const Request& request, const driver::ScratchDirectory& scratch)
 {
-    if (request.build.size() == 1 && access(request.build[0].c_str(), X_OK) == 0 && driver::Options(request.build).inputs.at(0).language == driver::Options::Language::Linked) {
+    if (request.build.size() == 1 && access(request.build[0].c_str(), X_OK) == 0 &&
+        driver::Options(request.build).inputs.at(0).language == driver::Options::Language::Linked) {
         return absolute(Path(request.build[0]));
     }
     // Findings then name the sources as the command line does.
@@ -106,14 +116,17 @@ int RunProgram(const std::vector<std::string>& arguments, bool checks)
     SetEnvironment(*request, checks, scratch / "report");
     std::optional<OutputFile> json;
     if (!request->json.empty()) json.emplace(request->json);
-    const Command command = (request->debugs ? Command{"gdb", "-q", "--args"} : Command{}) + Command{ProgramOf(*request, scratch)} + request->arguments;
+    const Command command = (request->debugs ? Command{"gdb", "-q", "--args"} : Command{}) +
+                            Command{ProgramOf(*request, scratch)} + request->arguments;
 
     std::signal(SIGINT, SIG_IGN); // the program gets it, and what it has found is still reported
     const driver::Outcome outcome = driver::Execute(command, false);
-    if (outcome.signal != 0) std::cerr << "kukri: the program's host code was stopped by a signal: " << strsignal(outcome.signal) << '\n';
+    if (outcome.signal != 0)
+        std::cerr << "kukri: the program's host code was stopped by a signal: " << strsignal(outcome.signal) << '\n';
     const Report report(scratch / "report");
     if (json) {
-        const std::string text = R"({"version": 1, "status": )" + std::to_string(outcome.status) + R"(, "findings": [)" + report.findings + "]}\n";
+        const std::string text = R"({"version": 1, "status": )" + std::to_string(outcome.status) +
+                                 R"(, "findings": [)" + report.findings + "]}\n";
         json->Write(text.data(), text.size());
         json->Commit();
     }

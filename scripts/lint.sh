@@ -11,6 +11,7 @@ git ls-files --cached --others --exclude-standard '*.cpp' '*.hpp' '*.h' | xargs 
 
 # Configured only, for the compile commands of every source. The Arm kernels have those of the cross build.
 cmake -S . -B build/lint -G Ninja -DCMAKE_CXX_COMPILER=clang++ -DKUKRI_BUILD_TESTS=ON -DKUKRI_BUILD_EXAMPLES=ON \
+  -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON \
   -DKUKRI_BUILD_PYTHON=ON -DPython_EXECUTABLE="$bin/python" -DKUKRI_PEERS="$PWD/.env/peers" >/dev/null
 grep -o "\"file\": \"$PWD/[^\"]*" build/lint/compile_commands.json | cut -d'"' -f4 | grep -v "^$PWD/.env/" | sort -u |
   xargs -d '\n' -P "$(nproc)" -n 1 clang-tidy --quiet -p build/lint 2> >(grep -v 'warnings\? generated' >&2)

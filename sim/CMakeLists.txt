@@ -66,6 +66,7 @@ kukri_library(sim HEADERS_UNDER /kukri-sim
 include(ForwardingHeaders.cmake)
 # Rounding is part of each instruction's definition, and the emulator reads memory as whatever type a kernel asks for.
 target_compile_options(kukri_sim PRIVATE -ffp-contract=off -fno-strict-aliasing -fno-math-errno)
+target_precompile_headers(kukri_sim PRIVATE src/runtime/core.hpp)
 
 # libbacktrace turns return addresses into lines. Debian and Ubuntu ship it inside GCC's own directory.
 execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libbacktrace.a

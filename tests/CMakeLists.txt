@@ -24,9 +24,20 @@ endfunction()
 
 kukri_test(simd SOURCES simd/gemm_test.cpp simd/numeric_test.cpp)
 kukri_test(gemm LIBRARIES kukri::sim_a2
-  SOURCES gemm/can_implement_test.cpp gemm/options_test.cpp gemm/own_kernel_test.cpp gemm/types_test.cpp)
+  SOURCES gemm/can_implement_test.cpp gemm/options_test.cpp gemm/own_kernel_test.cpp gemm/types_test.cpp
+    support/checked_main.cpp)
 kukri_test(sim LIBRARIES kukri::sim
-  SOURCES sim/acl_test.cpp sim/copy_test.cpp sim/cube_test.cpp sim/fault_test.cpp sim/grid_test.cpp sim/load_test.cpp)
+  SOURCES sim/acl_test.cpp sim/copy_pad_test.cpp sim/copy_test.cpp sim/cube_modes_test.cpp sim/cube_test.cpp
+    sim/fault_test.cpp sim/grid_test.cpp sim/high_level_test.cpp sim/load_test.cpp sim/matmul_test.cpp
+    sim/queue_test.cpp sim/vector/arithmetic_test.cpp sim/vector/cast_test.cpp sim/vector/move_test.cpp
+    sim/vector/reduce_test.cpp sim/vector/select_test.cpp)
+kukri_test(check LIBRARIES kukri::sim
+  SOURCES check/cores_test.cpp check/field_reports_test.cpp check/memory_test.cpp check/pipes_test.cpp)
+target_precompile_headers(sim_test PRIVATE sim/bench.hpp)
+target_precompile_headers(check_test REUSE_FROM sim_test)
+if(KUKRI_BUILD_CLI)
+  kukri_test(driver LIBRARIES kukri_driver SOURCES driver/rewriter_test.cpp)
+endif()
 
 # A weak symbol here could give every caller a copy that needs AVX-512: see simd/src/kernels/vector.hpp.
 add_test(NAME simd_isas_share_no_code COMMAND ${CMAKE_NM} --defined-only $<TARGET_OBJECTS:kukri_simd_isas>

@@ -44,10 +44,14 @@ void WriteDependencies(const Options::Dependencies& wanted, const Path& product,
 std::string WithHints(std::string errors)
 {
     const auto has = [&](const char* text) { return errors.find(text) != errors.npos; };
-    if (has("in namespace 'AscendC'") || has("in 'AscendC::") || has("undeclared identifier") || has("' file not found")) {
-        errors += "kukri: note: if that name is part of Ascend C or ACL, the virtual NPU does not support it; docs/ascend-c-calls.md lists what it does\n";
+    if (has("in namespace 'AscendC'") || has("in 'AscendC::") || has("undeclared identifier") ||
+        has("' file not found")) {
+        errors +=
+            "kukri: note: if that name is part of Ascend C or ACL, the virtual NPU does not support it; "
+            "docs/ascend-c-calls.md lists what it does\n";
     }
-    if (has("undefined reference to `main'")) errors += "kukri: note: no source has a main(); add the host program that launches the kernel\n";
+    if (has("undefined reference to `main'"))
+        errors += "kukri: note: no source has a main(); add the host program that launches the kernel\n";
     return errors;
 }
 
@@ -64,11 +68,16 @@ std::set<SourceFile> BuildOrThrow(const Toolchain& toolchain, const Options& opt
             continue;
         }
         Path object = scratch / (std::to_string(jobs.size()) + '-' + Path(input.argument).stem().string() + ".o");
-        if (options.product == Product::Objects) object = options.output.empty() ? Path(input.argument).filename().replace_extension(".o") : Path(options.output);
-        jobs.push_back({input, object, std::packaged_task<CompiledUnit()>([&, object] { return CompileUnit(toolchain, options, input, object); })});
+        if (options.product == Product::Objects)
+            object =
+                options.output.empty() ? Path(input.argument).filename().replace_extension(".o") : Path(options.output);
+        jobs.push_back({input, object, std::packaged_task<CompiledUnit()>([&, object] {
+                            return CompileUnit(toolchain, options, input, object);
+                        })});
         linked.push_back(object);
     }
-    if (options.product == Product::Objects && !options.output.empty() && jobs.size() > 1) throw std::invalid_argument("-c with -o takes one source");
+    if (options.product == Product::Objects && !options.output.empty() && jobs.size() > 1)
+        throw std::invalid_argument("-c with -o takes one source");
 
     // Each job already runs its passes side by side.
     std::atomic<size_t> next{0};
@@ -83,16 +92,20 @@ std::set<SourceFile> BuildOrThrow(const Toolchain& toolchain, const Options& opt
         const CompiledUnit unit = job.task.get_future().get();
         std::cerr << unit.warnings;
         files.insert(unit.files.begin(), unit.files.end());
-        if (options.dependencies.wanted && options.product == Product::Objects) WriteDependencies(options.dependencies, job.object, unit.files);
+        if (options.dependencies.wanted && options.product == Product::Objects)
+            WriteDependencies(options.dependencies, job.object, unit.files);
     }
 
-    const std::string output = !options.output.empty() ? options.output : (options.product == Product::Archive ? "a.a" : "a.out");
-    if (options.product == Product::Program) std::cerr << RunTool(toolchain.Link(options, linked) + Command{"-o", output});
+    const std::string output =
+        !options.output.empty() ? options.output : (options.product == Product::Archive ? "a.a" : "a.out");
+    if (options.product == Product::Program)
+        std::cerr << RunTool(toolchain.Link(options, linked) + Command{"-o", output});
     if (options.product == Product::Archive) {
         RunTool(Command{"ar", "rcs", scratch / "all.a"} + linked);
         WriteFile(output, ReadFile(scratch / "all.a"));
     }
-    if (options.dependencies.wanted && options.product != Product::Objects) WriteDependencies(options.dependencies, output, files);
+    if (options.dependencies.wanted && options.product != Product::Objects)
+        WriteDependencies(options.dependencies, output, files);
     return files;
 }
 
@@ -103,7 +116,8 @@ std::set<SourceFile> Build(const Toolchain& toolchain, const Options& options)
     if (options.inputs.empty()) throw std::invalid_argument("there is no source to compile");
     for (const Options::Input& input : options.inputs) {
         std::error_code missing;
-        if (equivalent(Path(input.argument), Path(options.output), missing)) throw std::invalid_argument("the output would overwrite " + input.argument);
+        if (equivalent(Path(input.argument), Path(options.output), missing))
+            throw std::invalid_argument("the output would overwrite " + input.argument);
     }
     try {
         return BuildOrThrow(toolchain, options);

@@ -16,7 +16,8 @@ constexpr size_t kKeptFiles = 512;
 
 std::optional<Path> CacheDirectory()
 {
-    constexpr std::pair<const char*, const char*> kPlaces[] = {{"KUKRI_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "kukri"}, {"HOME", ".cache/kukri"}};
+    constexpr std::pair<const char*, const char*> kPlaces[] = {
+        {"KUKRI_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "kukri"}, {"HOME", ".cache/kukri"}};
     for (const auto& [variable, below] : kPlaces) {
         const char* root = std::getenv(variable);
         if (root == nullptr || *root == '\0') continue;
@@ -55,7 +56,8 @@ void Prune(const Path& directory)
 {
     std::error_code ignored;
     std::vector<std::pair<fs::file_time_type, Path>> files;
-    for (const fs::directory_entry& entry : fs::directory_iterator(directory, ignored)) files.emplace_back(entry.last_write_time(ignored), entry.path());
+    for (const fs::directory_entry& entry : fs::directory_iterator(directory, ignored))
+        files.emplace_back(entry.last_write_time(ignored), entry.path());
     std::sort(files.rbegin(), files.rend());
     for (size_t i = kKeptFiles; i < files.size(); ++i) remove(files[i].second, ignored);
 }
@@ -64,7 +66,8 @@ void AddStaticLibraries(const Options& options, std::set<SourceFile>& files)
 {
     for (const Options::Input& input : options.inputs) {
         for (const std::string& flag : options.link) {
-            if (input.argument.rfind("-l", 0) == 0 && flag.rfind("-L", 0) == 0) files.insert({flag.substr(2) + "/lib" + input.argument.substr(2) + ".a", false});
+            if (input.argument.rfind("-l", 0) == 0 && flag.rfind("-L", 0) == 0)
+                files.insert({flag.substr(2) + "/lib" + input.argument.substr(2) + ".a", false});
         }
     }
 }
@@ -82,7 +85,8 @@ void Keep(const Path& manifest, const Path& built, const std::set<SourceFile>& f
     }
     const std::string name = manifest.stem().string() + '-' + std::to_string(Hash(sources));
     const Path partial = manifest.parent_path() / (name + '.' + std::to_string(getpid()));
-    if (copy_file(built, partial, fs::copy_options::overwrite_existing, error)) rename(partial, manifest.parent_path() / name, error);
+    if (copy_file(built, partial, fs::copy_options::overwrite_existing, error))
+        rename(partial, manifest.parent_path() / name, error);
     if (error) return void(remove(partial, error));
     WriteFile(manifest, name + '\n' + sources);
     Prune(manifest.parent_path());
@@ -98,7 +102,8 @@ Path BuildCached(const Command& arguments, const ScratchDirectory& scratch)
         throw std::invalid_argument("-c, -E, -o and their like belong to kukri cc");
     }
     std::string key = toolchain.Identity() + fs::current_path().string();
-    for (const std::string& argument : arguments) key += '\0' + (argument.rfind('@', 0) == 0 ? ReadFile(argument.substr(1)) : argument);
+    for (const std::string& argument : arguments)
+        key += '\0' + (argument.rfind('@', 0) == 0 ? ReadFile(argument.substr(1)) : argument);
     const std::optional<Path> directory = CacheDirectory();
     const Path manifest = directory.value_or("") / (std::to_string(Hash(key)) + ".manifest");
     if (const std::optional<Path> program = directory ? Look(manifest) : std::nullopt) return *program;

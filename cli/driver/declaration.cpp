@@ -5,14 +5,22 @@ namespace {
 
 using Parameter = KernelDeclaration::Parameter;
 
-bool IsAttribute(std::string_view word) { return IsOneOf(word, "__attribute__", "__mix__", "__launch_bounds__", "alignas", "decltype", "__declspec"); }
+bool IsAttribute(std::string_view word)
+{
+    return IsOneOf(word, "__attribute__", "__mix__", "__launch_bounds__", "alignas", "decltype", "__declspec");
+}
 
 bool IsQualifier(std::string_view word)
 {
-    return IsOneOf(word, "const", "volatile", "struct", "enum", "union", "class", "typename", "__restrict", "__restrict__", "__kfc_workspace__", "__ubuf__", "__cbuf__");
+    return IsOneOf(word, "const", "volatile", "struct", "enum", "union", "class", "typename", "__restrict",
+                   "__restrict__", "__kfc_workspace__", "__ubuf__", "__cbuf__");
 }
 
-bool IsBuiltInType(std::string_view word) { return IsOneOf(word, "void", "bool", "char", "short", "int", "long", "signed", "unsigned", "float", "double", "auto"); }
+bool IsBuiltInType(std::string_view word)
+{
+    return IsOneOf(word, "void", "bool", "char", "short", "int", "long", "signed", "unsigned", "float", "double",
+                   "auto");
+}
 
 class ListReader {
 public:
@@ -28,7 +36,8 @@ public:
             const std::string_view token = tokens_[i];
             const bool ends = ofTemplate_ ? token == ">" && angles == 0 : token == ")";
             if (ends || (token == "," && angles == 0)) {
-                if (i > begin && !(i == begin + 1 && tokens_[begin] == "void")) Add({begin, defaultAt > begin ? defaultAt : i});
+                if (i > begin && !(i == begin + 1 && tokens_[begin] == "void"))
+                    Add({begin, defaultAt > begin ? defaultAt : i});
                 if (ends) return i;
                 begin = i + 1;
             } else if (tokens_.Opens(i)) {
@@ -53,7 +62,10 @@ public:
 
 private:
     /// After a parameter that holds a value, or as half of `<<`, it is an operator.
-    bool OpensArguments(size_t i) const { return tokens_.IsWord(i - 1) && tokens_[i + 1] != "<" && values_.count(tokens_[i - 1]) == 0; }
+    bool OpensArguments(size_t i) const
+    {
+        return tokens_.IsWord(i - 1) && tokens_[i + 1] != "<" && values_.count(tokens_[i - 1]) == 0;
+    }
 
     void Add(Range range)
     {
@@ -70,9 +82,12 @@ private:
         const std::string_view before = plain.size() > 1 ? tokens_[plain[plain.size() - 2]] : "";
         bool typed = ofTemplate_ && IsOneOf(before, "class", "typename", "...");
         for (const size_t i : plain) typed |= i != last && tokens_.IsWord(i) && !IsQualifier(tokens_[i]);
-        const bool named = typed && before != "::" && tokens_.IsWord(last) && !IsQualifier(tokens_[last]) && !IsBuiltInType(tokens_[last]) && tokens_[last] != "decltype";
+        const bool named = typed && before != "::" && tokens_.IsWord(last) && !IsQualifier(tokens_[last]) &&
+                           !IsBuiltInType(tokens_[last]) && tokens_[last] != "decltype";
 
-        const std::string name = named ? std::string(tokens_[last]) : (ofTemplate_ ? "kukriType" : "kukriArgument") + std::to_string(parameters.size());
+        const std::string name =
+            named ? std::string(tokens_[last])
+                  : (ofTemplate_ ? "kukriType" : "kukriArgument") + std::to_string(parameters.size());
         parameters.push_back({range, name, (named ? before : tokens_[last]) == "..."});
         if (!named) unnamed_.emplace_back(tokens_[last + 1] == "[" ? last : range.end - 1, name);
         if (named && tokens_[range.begin] != "template") values_.insert(tokens_[last]);
@@ -112,9 +127,15 @@ KernelDeclaration ReadKernel(Tokens& tokens, size_t index)
     const auto [name, open] = FindName(tokens, index);
     ListReader function(tokens, false);
     size_t next = function.Read(open) + 1;
-    while (next < tokens.Size() && !IsOneOf(tokens[next], "{", ";", "}")) next = tokens.Opens(next) ? tokens.Closer(next) + 1 : next + 1;
+    while (next < tokens.Size() && !IsOneOf(tokens[next], "{", ";", "}"))
+        next = tokens.Opens(next) ? tokens.Closer(next) + 1 : next + 1;
 
-    KernelDeclaration kernel{{start, name}, std::string(tokens[name]), tokens.Spell({name, open}), tokens[start] == "template", function.parameters, std::nullopt};
+    KernelDeclaration kernel{{start, name},
+                             std::string(tokens[name]),
+                             tokens.Spell({name, open}),
+                             tokens[start] == "template",
+                             function.parameters,
+                             std::nullopt};
     if (tokens[next] != "{") return kernel;
     kernel.body = {next + 1, tokens.Closer(next)};
     function.NameTheUnnamed();

@@ -29,7 +29,8 @@ std::string WithoutFirstComma(const std::string& list) { return list.empty() ? l
 std::string ArgumentsOf(const Tokens& tokens, size_t word)
 {
     std::string text;
-    for (size_t i = word + 2, end = tokens.Closer(word + 1); i < end; ++i) text.append(tokens[i]).append(tokens.IsWord(i) ? " " : "");
+    for (size_t i = word + 2, end = tokens.Closer(word + 1); i < end; ++i)
+        text.append(tokens[i]).append(tokens.IsWord(i) ? " " : "");
     return text;
 }
 
@@ -39,12 +40,16 @@ std::string ByNameCode(const Tokens& tokens, const KernelDeclaration& kernel)
     const std::string& name = kernel.name;
     const std::string exported = " extern \"C\" __attribute__((weak, visibility(\"default\"))) ";
     const std::string declarations = List(kernel, [&](const Parameter& parameter) {
-        return tokens.Spell(parameter.declaration) + (Find(tokens, parameter.declaration, parameter.name) ? "" : ' ' + parameter.name);
+        return tokens.Spell(parameter.declaration) +
+               (Find(tokens, parameter.declaration, parameter.name) ? "" : ' ' + parameter.name);
     });
-    const std::string function = "uint32_t kukri_launch_" + name + "(uint32_t kukriBlocks, void* kukriStream" + declarations + ')';
-    return exported + function + " asm(\"aclrtlaunch_" + name + "\"); " + function + " { " + name + '(' + WithoutFirstComma(List(kernel, &Parameter::Use)) +
-           "); return ::kukri::sim::LaunchStaged(kukriBlocks, 0, kukriStream); }" + exported + "const ::kukri::sim::KernelDescriptor kukri_kernel_" + name +
-           " = ::kukri::sim::Kernel<decltype(" + name + ")>::Describe<" + name + ">(\"" + name + "\");";
+    const std::string function =
+        "uint32_t kukri_launch_" + name + "(uint32_t kukriBlocks, void* kukriStream" + declarations + ')';
+    return exported + function + " asm(\"aclrtlaunch_" + name + "\"); " + function + " { " + name + '(' +
+           WithoutFirstComma(List(kernel, &Parameter::Use)) +
+           "); return ::kukri::sim::LaunchStaged(kukriBlocks, 0, kukriStream); }" + exported +
+           "const ::kukri::sim::KernelDescriptor kukri_kernel_" + name + " = ::kukri::sim::Kernel<decltype(" + name +
+           ")>::Describe<" + name + ">(\"" + name + "\");";
 }
 
 } // namespace
@@ -58,7 +63,8 @@ StatedType TypeOf(const Tokens& tokens, const KernelDeclaration& kernel)
     }
     const std::optional<size_t> task = Find(tokens, *kernel.body, "__task_type__");
     if (!task || tokens[*task + 1] != "(") return {};
-    return {"::kukri::sim::TypeOfTask(" + ArgumentsOf(tokens, *task) + ')', tokens[*task + 2] != "KERNEL_TYPE_AIV_ONLY", tokens[*task + 2] != "KERNEL_TYPE_AIC_ONLY"};
+    return {"::kukri::sim::TypeOfTask(" + ArgumentsOf(tokens, *task) + ')', tokens[*task + 2] != "KERNEL_TYPE_AIV_ONLY",
+            tokens[*task + 2] != "KERNEL_TYPE_AIC_ONLY"};
 }
 
 void WriteHostCode(Tokens& tokens, const KernelDeclaration& kernel, const RewriteOptions& options, bool uniqueName)
@@ -66,18 +72,30 @@ void WriteHostCode(Tokens& tokens, const KernelDeclaration& kernel, const Rewrit
     std::string names;
     for (const Parameter& parameter : kernel.parameters) names += parameter.pack ? "" : parameter.name + ',';
     tokens.Drop(*kernel.body);
-    tokens.InsertAfter(kernel.body->begin - 1, " ::kukri::sim::Stage({\"" + kernel.name + "\", __PRETTY_FUNCTION__, \"" + names + "\", " + std::to_string(options.unit) +
-                                                   "U, __start_kukri_kernels, __stop_kukri_kernels, __start_kukri_block_local, __stop_kukri_block_local}" + List(kernel, &Parameter::Use) + ");");
+    tokens.InsertAfter(
+        kernel.body->begin - 1,
+        " ::kukri::sim::Stage({\"" + kernel.name + "\", __PRETTY_FUNCTION__, \"" + names + "\", " +
+            std::to_string(options.unit) +
+            "U, __start_kukri_kernels, __stop_kukri_kernels, __start_kukri_block_local, __stop_kukri_block_local}" +
+            List(kernel, &Parameter::Use) + ");");
     const bool qualified = tokens[kernel.specifiers.end - 1] == "::";
-    if (uniqueName && !kernel.isTemplate && !qualified && !Find(tokens, kernel.specifiers, "static")) tokens.InsertAfter(kernel.body->end, ByNameCode(tokens, kernel));
+    if (uniqueName && !kernel.isTemplate && !qualified && !Find(tokens, kernel.specifiers, "static"))
+        tokens.InsertAfter(kernel.body->end, ByNameCode(tokens, kernel));
 }
 
-void WriteDeviceCode(Tokens& tokens, const KernelDeclaration& kernel, const RewriteOptions& options, const StatedType& type)
+void WriteDeviceCode(Tokens& tokens, const KernelDeclaration& kernel, const RewriteOptions& options,
+                     const StatedType& type)
 {
-    const std::string types = List(kernel, [](const Parameter& parameter) { return "decltype(" + parameter.name + (parameter.pack ? ")..." : ")"); });
-    std::string code = " static ::kukri::sim::DeviceEntry kukriEntry __attribute__((section(\"kukri_kernels\"), used, retain, aligned(8))) = {::kukri::sim::Kernel<void(" +
-                       WithoutFirstComma(types) + ")>::template Call<" + kernel.self + " >, 0, " + (options.pass == Pass::Cube ? "true, " : "false, ") +
-                       (options.autoSync ? "true" : "false") + ", __PRETTY_FUNCTION__, " + std::to_string(options.unit) + "U, " + (type.spelling.empty() ? "{}" : type.spelling) + "};";
+    const std::string types = List(kernel, [](const Parameter& parameter) {
+        return "decltype(" + parameter.name + (parameter.pack ? ")..." : ")");
+    });
+    std::string code =
+        " static ::kukri::sim::DeviceEntry kukriEntry __attribute__((section(\"kukri_kernels\"), used, retain, "
+        "aligned(8))) = {::kukri::sim::Kernel<void(" +
+        WithoutFirstComma(types) + ")>::template Call<" + kernel.self + " >, 0, " +
+        (options.pass == Pass::Cube ? "true, " : "false, ") + (options.autoSync ? "true" : "false") +
+        ", __PRETTY_FUNCTION__, " + std::to_string(options.unit) + "U, " +
+        (type.spelling.empty() ? "{}" : type.spelling) + "};";
     for (size_t i = 0; i < kernel.parameters.size(); ++i) {
         const Parameter& parameter = kernel.parameters[i];
         const std::string user = "::kukri::sim::EnterWorkspace((uint64_t)" + parameter.name + ");";

@@ -15,6 +15,7 @@ StatedType TypeOf(const Tokens& tokens, const KernelDeclaration& kernel);
 
 /// A kernel with a `uniqueName` can also be launched by it.
 void WriteHostCode(Tokens& tokens, const KernelDeclaration& kernel, const RewriteOptions& options, bool uniqueName);
-void WriteDeviceCode(Tokens& tokens, const KernelDeclaration& kernel, const RewriteOptions& options, const StatedType& type);
+void WriteDeviceCode(Tokens& tokens, const KernelDeclaration& kernel, const RewriteOptions& options,
+                     const StatedType& type);
 
 } // namespace kukri::driver

@@ -3,13 +3,17 @@
 namespace kukri::driver {
 namespace {
 
-bool Triple(const Tokens& tokens, size_t i, std::string_view symbol) { return tokens[i] == symbol && tokens[i + 1] == symbol && tokens[i + 2] == symbol; }
+bool Triple(const Tokens& tokens, size_t i, std::string_view symbol)
+{
+    return tokens[i] == symbol && tokens[i + 1] == symbol && tokens[i + 2] == symbol;
+}
 
 /// The parenthesis after `>>>`. Nested template arguments may look the same, but the statement goes on after them.
 size_t FindArguments(const Tokens& tokens, size_t start)
 {
     size_t first = 0;
-    for (size_t i = start + 3; i < tokens.Size() && !IsOneOf(tokens[i], ";", ")", "]", "}") && !Triple(tokens, i, "<"); ++i) {
+    for (size_t i = start + 3; i < tokens.Size() && !IsOneOf(tokens[i], ";", ")", "]", "}") && !Triple(tokens, i, "<");
+         ++i) {
         if (!tokens.Opens(i)) continue;
         const size_t close = tokens.Closer(i);
         if (tokens[i] == "(" && i >= start + 6 && Triple(tokens, i - 3, ">")) {
@@ -26,7 +30,8 @@ size_t FindArguments(const Tokens& tokens, size_t start)
 size_t StartOfCallee(const Tokens& tokens, size_t end)
 {
     size_t i = end - 1;
-    for (int angles = 0; i < tokens.Size() && (angles > 0 || tokens[i] == ">") && tokens[i] != ";"; --i) angles += tokens[i] == ">" ? 1 : (tokens[i] == "<" ? -1 : 0);
+    for (int angles = 0; i < tokens.Size() && (angles > 0 || tokens[i] == ">") && tokens[i] != ";"; --i)
+        angles += tokens[i] == ">" ? 1 : (tokens[i] == "<" ? -1 : 0);
     while (tokens[i - 1] == "::") i -= tokens.IsWord(i - 2) ? 2 : 1;
     return i;
 }

@@ -20,10 +20,12 @@ public:
     explicit Elf(const std::string& bytes) : bytes_(bytes)
     {
         const auto header = Read<Elf64_Ehdr>(0);
-        if (std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0) throw std::runtime_error("the compiler did not write an ELF object");
+        if (std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0)
+            throw std::runtime_error("the compiler did not write an ELF object");
         // With many sections, the counts move into the first one's header.
         const auto first = Read<Elf64_Shdr>(header.e_shoff);
-        for (uint64_t i = 0; i < (header.e_shnum != 0 ? header.e_shnum : first.sh_size); ++i) sections.push_back(Read<Elf64_Shdr>(header.e_shoff + i * sizeof first));
+        for (uint64_t i = 0; i < (header.e_shnum != 0 ? header.e_shnum : first.sh_size); ++i)
+            sections.push_back(Read<Elf64_Shdr>(header.e_shoff + i * sizeof first));
         sectionNames_ = sections.at(header.e_shstrndx == SHN_XINDEX ? first.sh_link : header.e_shstrndx).sh_offset;
         for (const Elf64_Shdr& section : sections) {
             if (section.sh_type == SHT_SYMTAB_SHNDX) largeIndices_ = Table<uint32_t>(section);
@@ -43,7 +45,10 @@ public:
 
     std::string_view NameOf(const Elf64_Shdr& section) const { return &bytes_.at(sectionNames_ + section.sh_name); }
     std::string_view NameOf(const Elf64_Sym& symbol) const { return &bytes_.at(symbolNames_ + symbol.st_name); }
-    uint32_t SectionOf(uint32_t symbol) const { return symbols.at(symbol).st_shndx == SHN_XINDEX ? largeIndices_.at(symbol) : symbols[symbol].st_shndx; }
+    uint32_t SectionOf(uint32_t symbol) const
+    {
+        return symbols.at(symbol).st_shndx == SHN_XINDEX ? largeIndices_.at(symbol) : symbols[symbol].st_shndx;
+    }
 
     std::vector<Elf64_Shdr> sections;
     std::vector<Elf64_Sym> symbols;
@@ -110,7 +115,8 @@ void MarkReachableWork(std::string& object)
         for (const Elf64_Rela& relocation : relocations[i]) {
             if (relocation.r_offset % sizeof(DeviceEntry) != offsetof(DeviceEntry, function)) continue;
             const uint32_t work = WorkFrom(elf, relocations, ELF64_R_SYM(relocation.r_info));
-            std::memcpy(&object.at(elf.sections[i].sh_offset + relocation.r_offset + offsetof(DeviceEntry, work)), &work, sizeof work);
+            std::memcpy(&object.at(elf.sections[i].sh_offset + relocation.r_offset + offsetof(DeviceEntry, work)),
+                        &work, sizeof work);
         }
     }
 }

@@ -20,7 +20,9 @@ bool StartsWith(std::string_view text, Prefixes... prefixes)
 
 bool IsVendorLibrary(std::string_view name)
 {
-    return IsOneOf(name, "ascendc_runtime", "runtime", "ascendcl", "acl_rt", "profapi", "unified_dlog", "ascendalog", "mmpa", "ascend_dump", "c_sec", "error_manager", "platform", "tiling_api", "register", "graph", "graph_base", "nnopbase", "ascend_hal");
+    return IsOneOf(name, "ascendc_runtime", "runtime", "ascendcl", "acl_rt", "profapi", "unified_dlog", "ascendalog",
+                   "mmpa", "ascend_dump", "c_sec", "error_manager", "platform", "tiling_api", "register", "graph",
+                   "graph_base", "nnopbase", "ascend_hal");
 }
 
 Language LanguageOf(const Path& path)
@@ -28,7 +30,9 @@ Language LanguageOf(const Path& path)
     const std::string extension = path.extension();
     if (IsOneOf(extension, ".asc", ".cce")) return Language::AscendC;
     if (IsOneOf(extension, ".cpp", ".cc", ".cxx", ".c++", ".C")) return Language::Cxx;
-    if (IsOneOf(extension, ".h", ".hpp")) throw std::invalid_argument(path.string() + " is a header; name the source that includes it, or put -x asc before it");
+    if (IsOneOf(extension, ".h", ".hpp"))
+        throw std::invalid_argument(path.string() +
+                                    " is a header; name the source that includes it, or put -x asc before it");
     return extension == ".c" ? Language::C : Language::Linked;
 }
 
@@ -82,11 +86,13 @@ private:
     {
         const std::string value = flag.substr(std::min(flag.find('='), flag.size() - 1) + 1);
         if (StartsWith(flag, "--npu-arch=", "--cce-aicore-arch=")) {
-            if (!StartsWith(value, "dav-2201", "dav-c220")) throw std::invalid_argument("the virtual NPU is dav-2201 (Atlas A2 and A3), not " + value);
+            if (!StartsWith(value, "dav-2201", "dav-c220"))
+                throw std::invalid_argument("the virtual NPU is dav-2201 (Atlas A2 and A3), not " + value);
         } else if (StartsWith(flag, "--npu-soc=")) {
             sim::FindChip(value);
         } else if (flag == "--cce-auto-sync" || StartsWith(flag, "--cce-auto-sync=")) {
-            if (!IsOneOf(value, "", "on", "off")) throw std::invalid_argument("--cce-auto-sync takes on or off, not " + value);
+            if (!IsOneOf(value, "", "on", "off"))
+                throw std::invalid_argument("--cce-auto-sync takes on or off, not " + value);
             options_.autoSync = value != "off";
         } else if (flag == "--asc-aicore-lang") {
             language_ = Language::AscendC;
@@ -95,7 +101,8 @@ private:
         } else if (flag == "-Xaicore-start") {
             options_.deviceOnly = options_.deviceOnly + Until("-Xaicore-end");
         } else if (flag == "-mllvm") {
-            if (const std::string option = Value(flag); !StartsWith(option, "-cce-")) options_.compile = options_.compile + Command{flag, option};
+            if (const std::string option = Value(flag); !StartsWith(option, "-cce-"))
+                options_.compile = options_.compile + Command{flag, option};
         } else {
             return StartsWith(flag, "--cce-", "--run-mode=", "--sanitizer");
         }
@@ -106,7 +113,8 @@ private:
     {
         using Product = Options::Product;
         if (IsOneOf(flag, "-c", "-dc", "-lib", "-fsyntax-only")) {
-            options_.product = flag == "-lib" ? Product::Archive : (flag == "-fsyntax-only" ? Product::Nothing : Product::Objects);
+            options_.product =
+                flag == "-lib" ? Product::Archive : (flag == "-fsyntax-only" ? Product::Nothing : Product::Objects);
         } else if (StartsWith(flag, "-o")) {
             options_.output = Value("-o");
         } else if (StartsWith(flag, "-x")) {
@@ -151,7 +159,8 @@ private:
             add(Value(flag));
         } else if (StartsWith(flag, "-L")) {
             options_.link.push_back("-L" + Value("-L"));
-        } else if (StartsWith(flag, "-shared", "-static", "-rdynamic", "-fuse-ld=") || IsOneOf(flag, "-pie", "-no-pie", "-s")) {
+        } else if (StartsWith(flag, "-shared", "-static", "-rdynamic", "-fuse-ld=") ||
+                   IsOneOf(flag, "-pie", "-no-pie", "-s")) {
             options_.link.push_back(flag);
         } else {
             return false;
@@ -186,7 +195,8 @@ Options::Options(const Command& arguments) { Parser(*this, ExpandResponseFiles(a
 
 bool Options::Defines(const std::string& macro) const
 {
-    return std::any_of(preprocess.begin(), preprocess.end(), [&](const std::string& value) { return value.substr(0, value.find('=')) == macro; });
+    return std::any_of(preprocess.begin(), preprocess.end(),
+                       [&](const std::string& value) { return value.substr(0, value.find('=')) == macro; });
 }
 
 } // namespace kukri::driver

@@ -13,7 +13,11 @@ namespace {
 std::optional<sim::Memory> MemoryOf(std::string_view qualifier)
 {
     using sim::Memory;
-    constexpr std::pair<std::string_view, Memory> kSpaces[] = {{"__ubuf__", Memory::UB}, {"__cbuf__", Memory::L1}, {"__ca__", Memory::L0A}, {"__cb__", Memory::L0B}, {"__cc__", Memory::L0C}};
+    constexpr std::pair<std::string_view, Memory> kSpaces[] = {{"__ubuf__", Memory::UB},
+                                                               {"__cbuf__", Memory::L1},
+                                                               {"__ca__", Memory::L0A},
+                                                               {"__cb__", Memory::L0B},
+                                                               {"__cc__", Memory::L0C}};
     for (const auto& [name, memory] : kSpaces) {
         if (name == qualifier) return memory;
     }
@@ -23,7 +27,8 @@ std::optional<sim::Memory> MemoryOf(std::string_view qualifier)
 /// Without one of these in the user's own text, a kernel of unstated type has no cube work, and needs no cube pass.
 bool SuggestsCubeWork(std::string_view word)
 {
-    return word.rfind("Mmad", 0) == 0 || word.rfind("LoadData", 0) == 0 || IsOneOf(word, "Fixpipe", "OfferMatmul", "InitConstValueParams", "DataCopyCO12DstParams", "SetKernelMode");
+    return word.rfind("Mmad", 0) == 0 || word.rfind("LoadData", 0) == 0 ||
+           IsOneOf(word, "Fixpipe", "OfferMatmul", "InitConstValueParams", "DataCopyCO12DstParams", "SetKernelMode");
 }
 
 class Rewriter {
@@ -38,9 +43,12 @@ public:
         bool runsHere = definesDeviceFunctions_;
         for (const KernelDeclaration& kernel : kernels_) {
             const StatedType type = TypeOf(tokens_, kernel);
-            runsHere |= options_.pass == Pass::Cube ? type.mayUseCube && (!type.spelling.empty() || suggestsCubeWork_) : options_.pass == Pass::Host || type.mayUseVector;
-            const auto namesakes = std::count_if(kernels_.begin(), kernels_.end(), [&](const auto& other) { return other.name == kernel.name; });
-            options_.pass == Pass::Host ? WriteHostCode(tokens_, kernel, options_, namesakes == 1) : WriteDeviceCode(tokens_, kernel, options_, type);
+            runsHere |= options_.pass == Pass::Cube ? type.mayUseCube && (!type.spelling.empty() || suggestsCubeWork_)
+                                                    : options_.pass == Pass::Host || type.mayUseVector;
+            const auto namesakes = std::count_if(kernels_.begin(), kernels_.end(),
+                                                 [&](const auto& other) { return other.name == kernel.name; });
+            options_.pass == Pass::Host ? WriteHostCode(tokens_, kernel, options_, namesakes == 1)
+                                        : WriteDeviceCode(tokens_, kernel, options_, type);
         }
         return {tokens_.Render(), runsHere};
     }
@@ -53,11 +61,12 @@ private:
             suggestsCubeWork_ |= !tokens_.IsSystem(i) && SuggestsCubeWork(word);
             hasKernelPrintf_ |= word == "PRINTF" && tokens_.IsSystem(i);
             if (word == "printf" && hasKernelPrintf_ && !tokens_.IsSystem(i)) ChoosePrintf(i);
+            if (word == "main" && options_.pass != Pass::Host) SkipMain(i);
         } else if (word == "__global__") {
             KernelDeclaration kernel = ReadKernel(tokens_, i);
             if (kernel.body) kernels_.push_back(std::move(kernel));
-            // It stays a function of its own, where a debugger can stop.
-            tokens_.Replace(i, options_.pass == Pass::Host ? "" : "__attribute__((noinline))");
+            // It stays a function of its own, where a debugger can stop, even if its launch is dead code in this pass.
+            tokens_.Replace(i, options_.pass == Pass::Host ? "" : "__attribute__((noinline, used))");
         } else if (word == "__aicore__") {
             tokens_.Replace(i, IsLinkedDeviceFunction(i) ? "__attribute__((visibility(\"protected\")))" : "");
         } else if (IsOneOf(word, "__cube__", "__vector__", "__kfc_workspace__")) {
@@ -74,12 +83,15 @@ private:
     {
         if (tokens_[i] == "{") {
             const size_t start = StartOfDeclaration(tokens_, i);
-            namespaces_.push_back(tokens_[start] == "namespace" || tokens_[start + 1] == "namespace" || (tokens_[start] == "extern" && i == start + 2));
+            namespaces_.push_back(tokens_[start] == "namespace" || tokens_[start + 1] == "namespace" ||
+                                  (tokens_[start] == "extern" && i == start + 2));
         } else if (tokens_[i] == "}" && !namespaces_.empty()) {
             namespaces_.pop_back();
-        } else if (tokens_[i] == "[" && tokens_[i + 1] == "[" && tokens_[i + 2] == "block_local" && tokens_[i + 4] == "]") {
+        } else if (tokens_[i] == "[" && tokens_[i + 1] == "[" && tokens_[i + 2] == "block_local" &&
+                   tokens_[i + 4] == "]") {
             tokens_.Erase({i, i + 5});
-            if (options_.pass != Pass::Host) tokens_.InsertAfter(i + 4, "__attribute__((section(\"kukri_block_local\")))");
+            if (options_.pass != Pass::Host)
+                tokens_.InsertAfter(i + 4, "__attribute__((section(\"kukri_block_local\")))");
         } else if (tokens_[i] == "[" && IsOneOf(tokens_[i + 1], "host", "aicore")) {
             // [aicore] and [host, aicore], but not a subscript.
             const size_t close = tokens_[i + 2] == "," ? i + 4 : i + 2;
@@ -88,13 +100,27 @@ private:
         }
     }
 
-    bool AtNamespaceScope() const { return std::find(namespaces_.begin(), namespaces_.end(), false) == namespaces_.end(); }
+    bool AtNamespaceScope() const
+    {
+        return std::find(namespaces_.begin(), namespaces_.end(), false) == namespaces_.end();
+    }
+
+    /// A device pass reads main() for the kernels that it instantiates. Generating its code would only take time.
+    void SkipMain(size_t name)
+    {
+        if (tokens_[name + 1] != "(" || !namespaces_.empty() || tokens_[name - 1] == "::") return;
+        const size_t open = tokens_.Closer(name + 1) + 1;
+        if (tokens_[open] != "{") return;
+        tokens_.InsertAfter(open, " if (false) {");
+        tokens_.InsertBefore(tokens_.Closer(open), "} ");
+    }
 
     /// A kernel's printf takes half, and prefixes its lines. The host's is the C library's.
     void ChoosePrintf(size_t i)
     {
         const bool global = tokens_[i - 1] == "::" && !tokens_.IsWord(i - 2);
-        const bool bare = tokens_.IsWord(i - 1) ? IsOneOf(tokens_[i - 1], "return", "else", "do") : !IsOneOf(tokens_[i - 1], ".", "->", "::");
+        const bool bare = tokens_.IsWord(i - 1) ? IsOneOf(tokens_[i - 1], "return", "else", "do")
+                                                : !IsOneOf(tokens_[i - 1], ".", "->", "::");
         if (tokens_[i + 1] != "(" || !(global || bare) || AtNamespaceScope()) return;
         tokens_.InsertBefore(i, std::string(global ? "" : " ::") + (options_.pass == Pass::Host ? "" : "AscendC::"));
     }
@@ -105,9 +131,13 @@ private:
         if (options_.pass == Pass::Host || tokens_.IsSystem(qualifier) || !AtNamespaceScope()) return false;
         size_t i = StartOfDeclaration(tokens_, qualifier);
         for (; i < tokens_.Size() && (i < qualifier || tokens_[i] != "("); ++i) {
-            if (IsOneOf(tokens_[i], "inline", "__inline__", "static", "template", "constexpr", "__global__", "operator", "=", ";")) return false;
+            if (IsOneOf(tokens_[i], "inline", "__inline__", "static", "template", "constexpr", "__global__", "operator",
+                        "=", ";"))
+                return false;
         }
-        if (i == tokens_.Size() || tokens_[i - 2] == "::" || tokens_[i - 1] == "__attribute__" || tokens_[i - 1] == "__mix__") return false;
+        if (i == tokens_.Size() || tokens_[i - 2] == "::" || tokens_[i - 1] == "__attribute__" ||
+            tokens_[i - 1] == "__mix__")
+            return false;
         definesDeviceFunctions_ |= tokens_[tokens_.Closer(i) + 1] != ";";
         return true;
     }
@@ -124,7 +154,8 @@ private:
         size_t end = name;
         for (; tokens_.IsWord(name) && tokens_[name + 1] == "["; name = end + 1) {
             for (end = name + 1; tokens_[end] == "[";) end = tokens_.Closer(end) + 1;
-            code += "auto& " + std::string(tokens_[name]) + " = ::kukri::sim::OnChipArray<" + type + tokens_.Spell({name + 1, end}) + ">(" + std::to_string(static_cast<int>(memory)) + ", [] {}); ";
+            code += "auto& " + std::string(tokens_[name]) + " = ::kukri::sim::OnChipArray<" + type +
+                    tokens_.Spell({name + 1, end}) + ">(" + std::to_string(static_cast<int>(memory)) + ", [] {}); ";
             if (tokens_[end] != ",") break;
         }
         if (tokens_[end] != ";") tokens_.Fail(qualifier, "an on-chip array takes no initialiser");

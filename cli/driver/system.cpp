@@ -15,7 +15,10 @@
 namespace kukri::driver {
 namespace {
 
-[[noreturn]] void Fail(const std::string& action) { throw std::runtime_error("cannot " + action + ": " + std::strerror(errno)); }
+[[noreturn]] void Fail(const std::string& action)
+{
+    throw std::runtime_error("cannot " + action + ": " + std::strerror(errno));
+}
 
 std::string Drain(int descriptor)
 {
@@ -61,8 +64,11 @@ Outcome Execute(const Command& command, bool captures)
     int status = 0;
     while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
     }
-    if (!code.empty()) throw std::runtime_error("cannot run " + command[0] + ": " + std::strerror(static_cast<unsigned char>(code[0])));
-    return WIFSIGNALED(status) ? Outcome{128 + WTERMSIG(status), WTERMSIG(status), text} : Outcome{WEXITSTATUS(status), 0, text};
+    if (!code.empty())
+        throw std::runtime_error("cannot run " + command[0] + ": " +
+                                 std::strerror(static_cast<unsigned char>(code[0])));
+    return WIFSIGNALED(status) ? Outcome{128 + WTERMSIG(status), WTERMSIG(status), text}
+                               : Outcome{WEXITSTATUS(status), 0, text};
 }
 
 std::optional<Path> FindProgram(const std::string& name)
@@ -71,7 +77,8 @@ std::optional<Path> FindProgram(const std::string& name)
     const char* variable = std::getenv("PATH");
     std::istringstream directories(variable != nullptr ? variable : "/usr/local/bin:/usr/bin:/bin");
     for (std::string directory; std::getline(directories, directory, ':');) {
-        if (const Path path = Path(directory) / name; access(path.c_str(), X_OK) == 0 && !is_directory(path)) return path;
+        if (const Path path = Path(directory) / name; access(path.c_str(), X_OK) == 0 && !is_directory(path))
+            return path;
     }
     return std::nullopt;
 }

@@ -8,9 +8,16 @@
 namespace kukri::driver {
 namespace {
 
-bool InWord(char letter) { return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_' || letter == '$' || static_cast<unsigned char>(letter) >= 0x80; }
+bool InWord(char letter)
+{
+    return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_' || letter == '$' ||
+           static_cast<unsigned char>(letter) >= 0x80;
+}
 bool IsDigit(char letter) { return letter >= '0' && letter <= '9'; }
-size_t After(std::string_view text, std::string_view closer, size_t from) { return std::min(text.find(closer, from), text.size() - std::min(text.size(), closer.size())) + closer.size(); }
+size_t After(std::string_view text, std::string_view closer, size_t from)
+{
+    return std::min(text.find(closer, from), text.size() - std::min(text.size(), closer.size())) + closer.size();
+}
 
 size_t EndOfQuoted(std::string_view text, size_t at)
 {
@@ -42,7 +49,8 @@ std::pair<size_t, Token::Kind> Scan(std::string_view text, size_t at)
     if (text[at] == '"' || text[at] == '\'') return {EndOfQuoted(text, at), Token::Kind::Literal};
     if (InWord(text[at])) {
         const size_t end = std::find_if_not(text.begin() + at, text.end(), InWord) - text.begin();
-        const bool raw = text.substr(end, 1) == "\"" && IsOneOf(text.substr(at, end - at), "R", "LR", "uR", "UR", "u8R");
+        const bool raw =
+            text.substr(end, 1) == "\"" && IsOneOf(text.substr(at, end - at), "R", "LR", "uR", "UR", "u8R");
         return raw ? std::pair(EndOfRawString(text, end), Token::Kind::Literal) : std::pair(end, Token::Kind::Word);
     }
     // `<` and `>` otherwise stand alone, since they may be brackets.
@@ -95,7 +103,8 @@ bool Tokens::ReadMarker(std::string_view directive, size_t next, bool system)
     const size_t close = directive.rfind('"');
     if (directive.size() < 3 || !IsDigit(directive[2]) || open == close) return system;
     system = directive.find('3', close) != directive.npos;
-    markers_.push_back({next, Unescape(directive.substr(open + 1, close - open - 1)), std::atol(std::string(directive.substr(2, 9)).c_str())});
+    markers_.push_back({next, Unescape(directive.substr(open + 1, close - open - 1)),
+                        std::atol(std::string(directive.substr(2, 9)).c_str())});
     if (markers_.back().path.rfind('<', 0) != 0) files_.insert({markers_.back().path, system});
     return system;
 }
@@ -124,13 +133,17 @@ std::string Tokens::Spell(Range range) const
 void Tokens::Fail(size_t index, const std::string& message) const
 {
     const size_t offset = index < Size() ? OffsetOf(index) : text_.size();
-    const auto next = std::partition_point(markers_.begin(), markers_.end(), [&](const Marker& marker) { return marker.offset <= offset; });
+    const auto next = std::partition_point(markers_.begin(), markers_.end(),
+                                           [&](const Marker& marker) { return marker.offset <= offset; });
     const Marker marker = next == markers_.begin() ? Marker{0, "<input>", 1} : next[-1];
     const long line = marker.line + std::count(text_.begin() + marker.offset, text_.begin() + offset, '\n');
     throw CompileError(sim::Printable(marker.path) + ':' + std::to_string(line) + ": error: " + message + '\n');
 }
 
-void Tokens::Erase(Range range) { std::fill(erased_.begin() + range.begin, erased_.begin() + std::max(range.begin, range.end), true); }
+void Tokens::Erase(Range range)
+{
+    std::fill(erased_.begin() + range.begin, erased_.begin() + std::max(range.begin, range.end), true);
+}
 
 void Tokens::Drop(Range range)
 {
@@ -148,14 +161,19 @@ std::string Tokens::Render() const
 {
     std::string text(text_);
     for (size_t i = 0; i < Size(); ++i) {
-        if (erased_[i]) std::replace_if(&text[OffsetOf(i)], &text[OffsetOf(i) + tokens_[i].text.size()], [](char c) { return c != '\n'; }, ' ');
+        if (erased_[i])
+            std::replace_if(
+                &text[OffsetOf(i)], &text[OffsetOf(i) + tokens_[i].text.size()], [](char c) { return c != '\n'; }, ' ');
     }
     std::string edited;
     size_t copied = 0;
     for (const auto& [index, edit] : edits_) {
         const size_t start = OffsetOf(index);
         const size_t end = start + tokens_[index].text.size();
-        edited.append(text, copied, start - copied).append(edit.before).append(text, start, end - start).append(edit.after);
+        edited.append(text, copied, start - copied)
+            .append(edit.before)
+            .append(text, start, end - start)
+            .append(edit.after);
         copied = end;
     }
     return edited.append(text, copied);

@@ -13,23 +13,28 @@ Path FindClang()
         throw std::runtime_error(std::string("KUKRI_CLANG names ") + chosen + ", which does not exist");
     }
     for (int version = 31; version >= 14; --version) {
-        if (const auto path = FindProgram(version == 31 ? "clang++" : "clang++-" + std::to_string(version))) return *path;
+        if (const auto path = FindProgram(version == 31 ? "clang++" : "clang++-" + std::to_string(version)))
+            return *path;
     }
-    throw std::runtime_error("Ascend C needs clang 14 or later, and there is no clang++ on the PATH; install it, or set KUKRI_CLANG");
+    throw std::runtime_error(
+        "Ascend C needs clang 14 or later, and there is no clang++ on the PATH; install it, or set KUKRI_CLANG");
 }
 
 Command MacrosOf(Pass pass)
 {
     const Command device{"-D__NPU_ARCH__=2201", "-D__CCE_AICORE__=220", "-D__NPU_DEVICE__"};
-    if (pass == Pass::Cube) return device + Command{"-DKUKRI_SIM_PASS=1", "-D__DAV_CUBE__", "-D__DAV_C220_CUBE__", "-DSPLIT_CORE_CUBE"};
-    if (pass == Pass::Vector) return device + Command{"-DKUKRI_SIM_PASS=2", "-D__DAV_VEC__", "-D__DAV_C220_VEC__", "-DSPLIT_CORE_VEC"};
+    if (pass == Pass::Cube)
+        return device + Command{"-DKUKRI_SIM_PASS=1", "-D__DAV_CUBE__", "-D__DAV_C220_CUBE__", "-DSPLIT_CORE_CUBE"};
+    if (pass == Pass::Vector)
+        return device + Command{"-DKUKRI_SIM_PASS=2", "-D__DAV_VEC__", "-D__DAV_C220_VEC__", "-DSPLIT_CORE_VEC"};
     return {"-DKUKRI_SIM_PASS=0", "-D__NPU_HOST__", "-D__ASC_NPU_HOST__"};
 }
 
 Command Common(const Options& options, Pass pass)
 {
-    return Command{options.standard, "-Qunused-arguments", isatty(STDERR_FILENO) != 0 ? "-fcolor-diagnostics" : "-fno-color-diagnostics"} + options.compile +
-           (pass == Pass::Host ? options.hostOnly : options.deviceOnly) + Command{"-fPIC"};
+    return Command{options.standard, "-Qunused-arguments",
+                   isatty(STDERR_FILENO) != 0 ? "-fcolor-diagnostics" : "-fno-color-diagnostics"} +
+           options.compile + (pass == Pass::Host ? options.hostOnly : options.deviceOnly) + Command{"-fPIC"};
 }
 
 } // namespace
@@ -42,47 +47,67 @@ Toolchain::Toolchain() : clang(FindClang()), self_(std::filesystem::read_symlink
         libraries_ = prefix / KUKRI_INSTALL_LIBDIR;
     } else {
         const Path source = KUKRI_SOURCE_DIR;
-        includes_ = {"-isystem", source / "sim/include", "-isystem", prefix / "sim/include", "-isystem", source / "simd/include", "-I", source / "include"};
+        includes_ = {"-isystem", source / "sim/include",  "-isystem", prefix / "sim/include",
+                     "-isystem", source / "simd/include", "-I",       source / "include"};
         libraries_ = prefix / "lib";
     }
 }
 
 Command Toolchain::Preprocess(const Options& options, Options::Language language, Pass pass) const
 {
-    // What the vendor's compiler has built in. A host file may have a `half` of its own, so it gets the qualifiers only.
-    const char* builtIn = language == Options::Language::AscendC ? "kukri/sim/ascendc/intrinsics.hpp" : "kukri/sim/ascendc/qualifiers.hpp";
-    return Command{clang, "-E", "-D__CCE__", "-DKUKRI_ARCH=2201", "-include", builtIn, "-include", "kukri/sim/compiled_kernel.hpp"} + MacrosOf(pass) + Common(options, pass) +
-           options.preprocess + includes_ + Command{"-x", "c++"};
+    // What the vendor's compiler has built in. A host file may have a `half` of its own, so it gets the qualifiers
+    // only.
+    const char* builtIn = language == Options::Language::AscendC ? "kukri/sim/ascendc/intrinsics.hpp"
+                                                                 : "kukri/sim/ascendc/qualifiers.hpp";
+    return Command{clang,      "-E",    "-D__CCE__", "-DKUKRI_ARCH=2201",
+                   "-include", builtIn, "-include",  "kukri/sim/compiled_kernel.hpp"} +
+           MacrosOf(pass) + Common(options, pass) + options.preprocess + includes_ + Command{"-x", "c++"};
 }
 
 Command Toolchain::Compile(const Options& options, Pass pass) const
 {
     // Findings get their lines from frame pointers and line tables.
-    const Command lines{"-gdwarf-4", options.debugs ? "-g" : "-gline-tables-only", "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls"};
+    const Command lines{"-gdwarf-4", options.debugs ? "-g" : "-gline-tables-only", "-fno-omit-frame-pointer",
+                        "-fno-optimize-sibling-calls"};
     // Macros are already expanded, and a host pass has no kernel bodies.
-    const Command quiet{"-Wno-unused", "-Wno-unused-parameter", "-Wno-unneeded-internal-declaration", "-Wno-parentheses-equality", "-Wno-self-assign", "-Wno-tautological-compare",
-                        "-Wno-duplicate-decl-specifier", "-Wno-unknown-attributes", "-Wno-unknown-pragmas", "-Wno-unknown-warning-option", "-Wno-gnu-line-marker", "-Wno-pass-failed",
+    const Command quiet{"-Wno-unused",
+                        "-Wno-unused-parameter",
+                        "-Wno-unneeded-internal-declaration",
+                        "-Wno-parentheses-equality",
+                        "-Wno-self-assign",
+                        "-Wno-tautological-compare",
+                        "-Wno-duplicate-decl-specifier",
+                        "-Wno-unknown-attributes",
+                        "-Wno-unknown-pragmas",
+                        "-Wno-unknown-warning-option",
+                        "-Wno-gnu-line-marker",
+                        "-Wno-pass-failed",
                         "-Wno-error=c++11-narrowing"};
     // A kernel's mistakes must happen as written, so that they can be reported.
-    const Command literal{"-fno-finite-loops", "-fno-strict-return", "-fno-delete-null-pointer-checks", "-fstack-clash-protection", "-ffp-contract=off", "-ffunction-sections"};
-    return Command{clang, "-c"} + Common(options, pass) + lines + quiet + Command{"-fno-strict-aliasing"} + (pass == Pass::Host ? Command{} : literal) + Command{"-x", "c++-cpp-output"};
+    const Command literal{"-fno-finite-loops",        "-fno-strict-return", "-fno-delete-null-pointer-checks",
+                          "-fstack-clash-protection", "-ffp-contract=off",  "-ffunction-sections"};
+    return Command{clang, "-c"} + Common(options, pass) + lines + quiet + Command{"-fno-strict-aliasing"} +
+           (pass == Pass::Host ? Command{} : literal) + Command{"-x", "c++-cpp-output"};
 }
 
 Command Toolchain::CompileC(const Options& options) const
 {
-    return Command{clang, "-c", "-fPIC", "-Qunused-arguments"} + options.compile + options.preprocess + Command{"-x", "c"};
+    return Command{clang, "-c", "-fPIC", "-Qunused-arguments"} + options.compile + options.preprocess +
+           Command{"-x", "c"};
 }
 
 Command Toolchain::Link(const Options& options, const Command& inputs) const
 {
     return Command{clang, "-Qunused-arguments"} + options.compile + options.link + inputs +
-           Command{"-L", libraries_, "-Xlinker", "-rpath", "-Xlinker", libraries_, "-lkukri_sim", "-lkukri_simd", "-pthread"};
+           Command{"-L",       libraries_,    "-Xlinker",     "-rpath",  "-Xlinker",
+                   libraries_, "-lkukri_sim", "-lkukri_simd", "-pthread"};
 }
 
 std::string Toolchain::Identity() const
 {
     std::string identity;
-    for (const Path& path : {clang, self_}) identity += path.string() + ' ' + std::to_string(last_write_time(path).time_since_epoch().count()) + '\n';
+    for (const Path& path : {clang, self_})
+        identity += path.string() + ' ' + std::to_string(last_write_time(path).time_since_epoch().count()) + '\n';
     for (const char* variable : {"CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"}) {
         if (const char* value = std::getenv(variable)) identity.append(variable).append(value).append("\n");
     }

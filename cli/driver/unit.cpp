@@ -18,8 +18,10 @@ const char* NameOf(Pass pass) { return pass == Pass::Host ? "host" : (pass == Pa
 /// The vendor's build writes one of these for each kernel. This one needs only the name.
 std::string LaunchHeader(const std::string& kernel)
 {
-    return "#pragma once\n#include <acl/acl.h>\nextern \"C\" const kukri::sim::KernelDescriptor kukri_kernel_" + kernel + ";\ntemplate <class... Args>\nuint32_t aclrtlaunch_" + kernel +
-           "(uint32_t blocks, aclrtStream stream, Args... args)\n{\n    return kukri::sim::LaunchByName(kukri_kernel_" + kernel + ", blocks, stream, args...);\n}\n";
+    return "#pragma once\n#include <acl/acl.h>\nextern \"C\" const kukri::sim::KernelDescriptor kukri_kernel_" +
+           kernel + ";\ntemplate <class... Args>\nuint32_t aclrtlaunch_" + kernel +
+           "(uint32_t blocks, aclrtStream stream, Args... args)\n{\n    return kukri::sim::LaunchByName(kukri_kernel_" +
+           kernel + ", blocks, stream, args...);\n}\n";
 }
 
 struct PassState {
@@ -32,7 +34,8 @@ struct PassState {
 
 class Unit {
 public:
-    Unit(const Toolchain& toolchain, const Options& options, const Options::Input& source) : toolchain_(toolchain), options_(options), source_(source)
+    Unit(const Toolchain& toolchain, const Options& options, const Options::Input& source)
+        : toolchain_(toolchain), options_(options), source_(source)
     {
         create_directory(generated_);
     }
@@ -49,12 +52,15 @@ public:
         const uint64_t unit = Hash(host.text + absolute(Path(source_.argument)).string());
         const size_t workspace = options_.Defines("HAVE_WORKSPACE") ? (options_.Defines("HAVE_TILING") ? 2 : 1) : 0;
         ForEachPass([&](PassState& state) {
-            if (state.preprocessing.status == 0) state.rewritten = Rewrite(*state.tokens, {state.pass, unit, options_.autoSync, workspace});
+            if (state.preprocessing.status == 0)
+                state.rewritten = Rewrite(*state.tokens, {state.pass, unit, options_.autoSync, workspace});
         });
         for (const PassState& state : passes_) {
             if (host.rewritten->hasDeviceCode) Require(state);
         }
-        const auto needed = [](const PassState& state) { return state.pass == Pass::Host || (state.rewritten && state.rewritten->hasDeviceCode); };
+        const auto needed = [](const PassState& state) {
+            return state.pass == Pass::Host || (state.rewritten && state.rewritten->hasDeviceCode);
+        };
         ForEachPass([&](PassState& state) {
             if (needed(state)) state.preprocessing.output += CompilePass(state);
         });
@@ -92,7 +98,8 @@ private:
     void Preprocess(PassState& state) const
     {
         const Path output = FileOf(state.pass, ".i");
-        state.preprocessing = Execute(toolchain_.Preprocess(options_, source_.language, state.pass) + remaps_ + Command{"-idirafter", generated_, source_.argument, "-o", output});
+        state.preprocessing = Execute(toolchain_.Preprocess(options_, source_.language, state.pass) + remaps_ +
+                                      Command{"-idirafter", generated_, source_.argument, "-o", output});
         state.tokens.reset();
         state.text = state.preprocessing.status == 0 ? ReadFile(output) : "";
         state.tokens.emplace(state.text);
@@ -106,12 +113,14 @@ private:
         bool amended = false;
         for (const PassState& state : passes_) {
             std::smatch match;
-            if (std::regex_search(state.preprocessing.output, match, missingHeader) && !exists(generated_ / match.str(1))) {
+            if (std::regex_search(state.preprocessing.output, match, missingHeader) &&
+                !exists(generated_ / match.str(1))) {
                 WriteFile(generated_ / match.str(1), LaunchHeader(match.str(2)));
                 amended = true;
             }
             if (std::regex_search(state.preprocessing.output, match, utf16)) amended |= Recode(match.str(1));
-            for (const SourceFile& file : state.tokens->Files()) amended |= !file.system && exists(Path(file.path)) && Recode(file.path);
+            for (const SourceFile& file : state.tokens->Files())
+                amended |= !file.system && exists(Path(file.path)) && Recode(file.path);
         }
         return amended;
     }
@@ -147,7 +156,12 @@ private:
         const Path marked = FileOf(pass, ".marked.o");
         WriteFile(marked, bytes);
         RunTool({"ld", "-r", "--force-group-allocation", marked, "-o", object});
-        Command hide{"objcopy", "--keep-global-symbol=kukri.nothing", "-R", ".init_array*", "-R", ".rela.init_array*", "-R", ".fini_array*", "-R", ".rela.fini_array*", object};
+        Command hide{"objcopy", "--keep-global-symbol=kukri.nothing",
+                     "-R",      ".init_array*",
+                     "-R",      ".rela.init_array*",
+                     "-R",      ".fini_array*",
+                     "-R",      ".rela.fini_array*",
+                     object};
         for (const std::string& name : LinkedDeviceFunctions(bytes)) {
             const std::string own = name + '.' + NameOf(pass);
             hide = hide + Command{"--redefine-sym", (name + '=').append(own), "--keep-global-symbol=" + own};
@@ -171,10 +185,13 @@ std::string RunTool(const Command& command)
 {
     Outcome outcome = Execute(command);
     if (outcome.status == 0) return std::move(outcome.output);
-    throw CompileError(outcome.output.empty() ? "kukri: error: " + command[0] + " failed with status " + std::to_string(outcome.status) + '\n' : outcome.output);
+    throw CompileError(outcome.output.empty() ? "kukri: error: " + command[0] + " failed with status " +
+                                                    std::to_string(outcome.status) + '\n'
+                                              : outcome.output);
 }
 
-CompiledUnit CompileUnit(const Toolchain& toolchain, const Options& options, const Options::Input& source, const Path& object)
+CompiledUnit CompileUnit(const Toolchain& toolchain, const Options& options, const Options::Input& source,
+                         const Path& object)
 {
     if (source.language != Options::Language::C) return Unit(toolchain, options, source).Compile(object);
     const Command compile = toolchain.CompileC(options) + Command{source.argument};

@@ -11,7 +11,8 @@ struct CompiledUnit {
 };
 
 /// Throws CompileError.
-CompiledUnit CompileUnit(const Toolchain& toolchain, const Options& options, const Options::Input& source, const Path& object);
+CompiledUnit CompileUnit(const Toolchain& toolchain, const Options& options, const Options::Input& source,
+                         const Path& object);
 
 /// Returns what the command printed. Throws CompileError with that if it fails.
 std::string RunTool(const Command& command);

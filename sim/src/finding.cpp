@@ -9,7 +9,8 @@ namespace {
 
 const char* NameOf(Problem problem)
 {
-    constexpr const char* kNames[] = {"race", "deadlock", "bounds", "alignment", "uninitialized", "capacity", "parameter"};
+    constexpr const char* kNames[] = {"race",          "deadlock", "bounds",   "alignment",
+                                      "uninitialized", "capacity", "parameter"};
     return kNames[static_cast<int>(problem)];
 }
 
@@ -19,7 +20,8 @@ std::string Format(const Remark& remark, const std::string& label)
 {
     const std::vector<SourceLine> lines = Resolve(remark.stack);
     if (lines.empty()) {
-        return Concat("kernel: ", label, remark.text, remark.stack.depth > 0 ? " (build with -g to see the line)\n" : "\n");
+        return Concat("kernel: ", label, remark.text,
+                      remark.stack.depth > 0 ? " (build with -g to see the line)\n" : "\n");
     }
     const auto place = [](const SourceLine& line) { return Concat(Printable(line.file), ':', line.line, ": "); };
     std::string text = Concat(place(lines[0]), label, remark.text, '\n');
@@ -47,9 +49,12 @@ std::string List(Iterator begin, Iterator end, const Convert& convert)
 
 std::string Fields(const Remark& remark)
 {
-    const auto place = [](const SourceLine& line) { return Concat("\"file\": ", Quoted(line.file), ", \"line\": ", line.line); };
+    const auto place = [](const SourceLine& line) {
+        return Concat("\"file\": ", Quoted(line.file), ", \"line\": ", line.line);
+    };
     const std::vector<SourceLine> lines = Resolve(remark.stack);
-    return Concat("\"message\": ", Quoted(remark.text), ", ", lines.empty() ? R"("file": null, "line": null)" : place(lines[0]),
+    return Concat("\"message\": ", Quoted(remark.text), ", ",
+                  lines.empty() ? R"("file": null, "line": null)" : place(lines[0]),
                   ", \"callers\": ", List(lines.begin() + (lines.empty() ? 0 : 1), lines.end(), place));
 }
 
@@ -68,8 +73,8 @@ std::string ToJson(const Finding& finding)
 {
     return Concat("{\"severity\": ", Quoted(NameOf(finding.severity)),
                   ", \"kind\": ", finding.problem ? Quoted(NameOf(*finding.problem)) : "null",
-                  ", \"kernel\": ", finding.kernel.empty() ? "null" : Quoted(finding.kernel), ", ", Fields(finding.what),
-                  ", \"notes\": ", List(finding.notes.begin(), finding.notes.end(), Fields), '}');
+                  ", \"kernel\": ", finding.kernel.empty() ? "null" : Quoted(finding.kernel), ", ",
+                  Fields(finding.what), ", \"notes\": ", List(finding.notes.begin(), finding.notes.end(), Fields), '}');
 }
 
 } // namespace kukri::sim

@@ -24,13 +24,15 @@ std::string KeyOf(const Finding& finding)
     std::string second;
     if (!finding.problem) {
         second = finding.what.text;
-        second.erase(std::remove_if(second.begin(), second.end(), [](unsigned char c) { return std::isdigit(c); }), second.end());
+        second.erase(std::remove_if(second.begin(), second.end(), [](unsigned char c) { return std::isdigit(c); }),
+                     second.end());
     } else if (finding.problem == Problem::Race && !finding.notes.empty()) {
         // In a loop, each of the two accesses in turn comes second.
         second = Lines(finding.notes[0]);
         if (second < first) first.swap(second);
     }
-    return Concat(static_cast<int>(finding.severity), finding.problem ? static_cast<int>(*finding.problem) : -1, first, '|', second);
+    return Concat(static_cast<int>(finding.severity), finding.problem ? static_cast<int>(*finding.problem) : -1, first,
+                  '|', second);
 }
 
 } // namespace

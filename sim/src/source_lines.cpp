@@ -28,7 +28,8 @@ void IgnoreError(void* /*data*/, const char* /*message*/, int /*code*/) {}
 bool IsLibrary(std::string_view file)
 {
     constexpr std::string_view kPlaces[] = {"include/kukri/sim/", "kukri-sim/kukri/sim/", "/include/c++/"};
-    return std::any_of(std::begin(kPlaces), std::end(kPlaces), [&](auto place) { return file.find(place) != file.npos; });
+    return std::any_of(std::begin(kPlaces), std::end(kPlaces),
+                       [&](auto place) { return file.find(place) != file.npos; });
 }
 
 int AddLine(void* found, uintptr_t /*address*/, const char* path, int line, const char* /*function*/)
@@ -38,7 +39,8 @@ int AddLine(void* found, uintptr_t /*address*/, const char* path, int line, cons
     while (file.substr(0, 2) == "./") file.remove_prefix(2);
     auto& lines = *static_cast<std::vector<SourceLine>*>(found);
     // A recursion is shown once.
-    if (lines.empty() || lines.back().line != line || lines.back().file != file) lines.push_back({std::string(file), line});
+    if (lines.empty() || lines.back().line != line || lines.back().file != file)
+        lines.push_back({std::string(file), line});
     return 0;
 }
 
@@ -67,7 +69,9 @@ __attribute__((noinline)) CallStack CaptureStack(const char* stackTop)
         stack.frames[stack.depth++] = frame->returnAddress;
         // Code without frame pointers leaves anything in that register.
         const Frame* caller = frame->caller;
-        if (caller <= frame || reinterpret_cast<uintptr_t>(caller) + sizeof(Frame) >= reinterpret_cast<uintptr_t>(stackTop)) break;
+        if (caller <= frame ||
+            reinterpret_cast<uintptr_t>(caller) + sizeof(Frame) >= reinterpret_cast<uintptr_t>(stackTop))
+            break;
         frame = caller;
     }
     return stack;

@@ -1,5 +1,6 @@
 // `Kernel{}(params)` inside a kernel of the user's.
 #include "gemm/harness.hpp"
+#include "kukri/sim/check.hpp"
 
 namespace kukri::test {
 namespace {
@@ -68,7 +69,9 @@ TEST(OwnKernel, UndeclaredMemoryIsOverwritten)
 TEST(OwnKernel, UndeclaredEventsCollide)
 {
     using Matmul = Gemm<Arch::AtlasA2, half, Beside<UserBytes<Memory::L1, 2 * kKept>, UserEventIds<0>>>;
-    EXPECT_NE(Outcome<Matmul>(sim::kCubeKernel).status.Message().find("set a second time"), std::string::npos);
+    const sim::CheckScope check;
+    const Outcome<Matmul> outcome(sim::kCubeKernel);
+    EXPECT_NE(Format(check.Findings().at(0)).find("set a second time"), std::string::npos);
 }
 
 TEST(OwnKernel, DefaultTilesShrinkToTheRoomLeft)

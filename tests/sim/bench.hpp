@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <functional>
 #include <map>
@@ -13,7 +14,7 @@
 
 #include "acl/acl.h"
 #include "kernel_operator.h"
-#include "kukri/sim/instruction.hpp"
+#include "kukri/sim/check.hpp"
 #include "kukri/sim/launch.hpp"
 
 namespace kukri::test {
@@ -33,6 +34,13 @@ inline std::string RunKernel(const sim::LaunchConfig& config, const std::functio
     std::string report = testing::internal::GetCapturedStderr();
     EXPECT_TRUE(result == ACL_SUCCESS || !report.empty());
     return report;
+}
+
+/// The same under the checker, whose warnings and errors it returns.
+inline std::string Checked(const sim::LaunchConfig& config, const std::function<void()>& kernel, bool autoSync = true)
+{
+    const sim::CheckScope scope({autoSync});
+    return RunKernel(config, kernel);
 }
 
 inline std::string OnCube(const std::function<void()>& kernel) { return RunKernel({sim::kCubeKernel, 1}, kernel); }
@@ -74,6 +82,18 @@ T* Peek(const LocalTensor<T>& tensor)
     return reinterpret_cast<T*>(tensor.GetPhyAddr());
 }
 
+/// Integers wrap.
+template <class T>
+T Narrow(double value)
+{
+    if constexpr (std::is_integral_v<T>) return static_cast<T>(static_cast<int64_t>(value));
+    return static_cast<T>(static_cast<float>(value));
+}
+
+/// The gap between 1 and the next value.
+template <class T>
+constexpr double kEpsilon = std::is_same_v<T, float> ? 0x1p-23 : (std::is_same_v<T, half> ? 0x1p-10 : 0x1p-7);
+
 /// Compares instructions with their formulas. It keeps a model of each memory that a test uses: the test runs the
 /// instruction on the core, applies the formula to the model, and `Agrees` compares the two byte for byte. It also
 /// holds the instruction to its record: nothing may change outside the footprints that it declared.
@@ -84,15 +104,19 @@ public:
     /// Runs `trial(model)` in a kernel, `count` times.
     static void Check(sim::KernelType type, int count, const std::function<void(Model&)>& trial)
     {
-        Model model;
-        const auto kernel = [&] {
-            for (int i = 0; i < count && !testing::Test::HasFailure(); ++i) {
-                model.memories_.clear();
-                trial(model);
-                EXPECT_TRUE(model.Agrees()) << "trial " << i;
-            }
+        EXPECT_EQ(Run(type, count, trial), "");
+    }
+
+    /// The same on a vector core and under the checker, which must find no error in legal instructions.
+    static void CheckVector(int count, const std::function<void(Model&)>& trial)
+    {
+        const sim::CheckScope scope;
+        const auto ordered = [&](Model& model) {
+            AscendC::InitSocState();
+            trial(model);
+            AscendC::PipeBarrier<PIPE_ALL>();
         };
-        EXPECT_EQ(RunKernel({type, 1}, kernel), "");
+        EXPECT_THAT(Run(sim::kVectorKernel, count, ordered), testing::Not(testing::HasSubstr("error: ")));
     }
 
     int64_t Pick(int64_t low, int64_t high) { return std::uniform_int_distribution<int64_t>(low, high)(random); }
@@ -129,6 +153,23 @@ public:
         view.real[index] = view.expected[index] = const_cast<T*>(view.before)[index] = value;
     }
 
+    /// Fills an input with multiples of 1/8, or with whole numbers.
+    template <class T>
+    void Fill(const View<T>& view, int64_t count, int64_t low = -64, int64_t high = 64)
+    {
+        for (int64_t i = 0; i < count; ++i)
+            Set(view, i, Narrow<T>(static_cast<double>(Pick(low, high)) / (std::is_integral_v<T> ? 1 : 8)));
+    }
+
+    /// Expects `value` rounded to T; or anything within `tolerance` of it, relative to a magnitude of at least `floor`.
+    template <class T>
+    static void Expect(const View<T>& view, int64_t index, double value, double tolerance = 0, double floor = 0)
+    {
+        const double real = view.real[index];
+        const bool near = tolerance > 0 && std::abs(real - value) <= tolerance * std::max(std::abs(value), floor);
+        view.expected[index] = near || (std::isnan(real) && std::isnan(value)) ? view.real[index] : Narrow<T>(value);
+    }
+
     std::mt19937_64 random{7};
 
 private:
@@ -136,6 +177,19 @@ private:
         char* real;
         std::vector<char> before, expected, declared;
     };
+
+    static std::string Run(sim::KernelType type, int count, const std::function<void(Model&)>& trial)
+    {
+        Model model;
+        const auto kernel = [&] {
+            for (int i = 0; i < count && !testing::Test::HasFailure(); ++i) {
+                model.memories_.clear();
+                trial(model);
+                EXPECT_TRUE(model.Agrees()) << "trial " << i;
+            }
+        };
+        return RunKernel({type, 1}, kernel);
+    }
 
     template <class T>
     View<T> Track(Memory memory, char* real, int64_t bytes, int64_t offset)

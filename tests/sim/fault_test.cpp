@@ -29,8 +29,8 @@ protected:
     GlobalTensor<float> out = memory.As<float>();
 };
 
-#define EXPECT_FAULT(kind, text, ...)         \
-    EXPECT_THAT(OnCube([&] { __VA_ARGS__; }), \
+#define EXPECT_FAULT(kind, text, ...)                                 \
+    EXPECT_THAT(Checked({sim::kCubeKernel, 1}, [&] { __VA_ARGS__; }), \
                 AllOf(HasSubstr("fault_test.cpp:"), HasSubstr("error: " kind ": "), HasSubstr(text)))
 
 TEST_F(Faults, NameTheLineAndItsCallers)
@@ -96,7 +96,7 @@ TEST_F(Faults, UnitFlags)
     store.unitFlag = 3;
     EXPECT_FAULT("deadlock", "no Mmad with unitFlag 3", Multiply(16, 2); Fixpipe(out, Acc(), store));
     EXPECT_FAULT("deadlock", "no Fixpipe with unitFlag 3", Multiply(32, 3); Fixpipe(out, Acc(), store);
-                 Multiply(32, 3));
+                 PipeBarrier<PIPE_ALL>(); Multiply(32, 3));
 }
 
 } // namespace

@@ -10,7 +10,11 @@ using aclrtArgsHandle = void*;
 using aclrtParamHandle = void*;
 
 enum aclrtBinaryLoadOptionType { ACL_RT_BINARY_LOAD_OPT_LAZY_LOAD, ACL_RT_BINARY_LOAD_OPT_MAGIC };
-enum : uint32_t { ACL_RT_BINARY_MAGIC_ELF_AICORE, ACL_RT_BINARY_MAGIC_ELF_VECTOR_CORE, ACL_RT_BINARY_MAGIC_ELF_CUBE_CORE };
+enum : uint32_t {
+    ACL_RT_BINARY_MAGIC_ELF_AICORE,
+    ACL_RT_BINARY_MAGIC_ELF_VECTOR_CORE,
+    ACL_RT_BINARY_MAGIC_ELF_CUBE_CORE
+};
 
 struct aclrtBinaryLoadOption {
     aclrtBinaryLoadOptionType type;
@@ -33,17 +37,23 @@ struct aclrtPlaceHolderInfo {
 extern "C" {
 
 aclError aclrtBinaryLoadFromFile(const char* path, aclrtBinaryLoadOptions* options, aclrtBinHandle* binary);
-aclError aclrtBinaryLoadFromData(const void* data, size_t bytes, const aclrtBinaryLoadOptions* options, aclrtBinHandle* binary);
+aclError aclrtBinaryLoadFromData(const void* data, size_t bytes, const aclrtBinaryLoadOptions* options,
+                                 aclrtBinHandle* binary);
 aclError aclrtBinaryUnLoad(aclrtBinHandle binary);
 aclError aclrtBinaryGetFunction(aclrtBinHandle binary, const char* name, aclrtFuncHandle* function);
 
-aclError aclrtLaunchKernel(aclrtFuncHandle function, uint32_t blocks, const void* arguments, size_t bytes, aclrtStream stream);
-aclError aclrtLaunchKernelWithArgsArray(aclrtFuncHandle function, uint32_t blocks, aclrtStream stream, aclrtLaunchKernelCfg* config, void** arguments);
+aclError aclrtLaunchKernel(aclrtFuncHandle function, uint32_t blocks, const void* arguments, size_t bytes,
+                           aclrtStream stream);
+aclError aclrtLaunchKernelWithArgsArray(aclrtFuncHandle function, uint32_t blocks, aclrtStream stream,
+                                        aclrtLaunchKernelCfg* config, void** arguments);
 /// Placeholders are not supported.
-aclError aclrtLaunchKernelWithHostArgs(aclrtFuncHandle function, uint32_t blocks, aclrtStream stream, aclrtLaunchKernelCfg* config, void* arguments, size_t bytes, aclrtPlaceHolderInfo* placeholders, size_t count);
+aclError aclrtLaunchKernelWithHostArgs(aclrtFuncHandle function, uint32_t blocks, aclrtStream stream,
+                                       aclrtLaunchKernelCfg* config, void* arguments, size_t bytes,
+                                       aclrtPlaceHolderInfo* placeholders, size_t count);
 
 aclError aclrtKernelArgsInit(aclrtFuncHandle function, aclrtArgsHandle* arguments);
 aclError aclrtKernelArgsAppend(aclrtArgsHandle arguments, void* value, size_t bytes, aclrtParamHandle* parameter);
 aclError aclrtKernelArgsFinalize(aclrtArgsHandle arguments);
-aclError aclrtLaunchKernelWithConfig(aclrtFuncHandle function, uint32_t blocks, aclrtStream stream, aclrtLaunchKernelCfg* config, aclrtArgsHandle arguments, void* reserved);
+aclError aclrtLaunchKernelWithConfig(aclrtFuncHandle function, uint32_t blocks, aclrtStream stream,
+                                     aclrtLaunchKernelCfg* config, aclrtArgsHandle arguments, void* reserved);
 }

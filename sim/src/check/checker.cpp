@@ -23,7 +23,10 @@ Checker*& Current()
 
 } // namespace
 
-CheckScope::CheckScope(const CheckOptions& options) : checker_(std::make_unique<Checker>(options)), outer_(std::exchange(Current(), checker_.get())) {}
+CheckScope::CheckScope(const CheckOptions& options)
+    : checker_(std::make_unique<Checker>(options)), outer_(std::exchange(Current(), checker_.get()))
+{
+}
 CheckScope::~CheckScope() { Current() = outer_; }
 const std::vector<Finding>& CheckScope::Findings() const { return checker_->reporter.Findings(); }
 
@@ -63,12 +66,17 @@ void Checker::OnTransfer(const Transfer& transfer)
 void Checker::Access(const StreamOrder::Task& task, SiteId site, Use use, uint64_t begin, uint64_t bytes)
 {
     const Stamp stamp{task.id, 0, site, 0, PIPE_S, static_cast<uint32_t>(use), 0, 0, 0};
-    const auto precedes = [&](const Stamp& earlier) { return earlier.task == task.id || streams.Precedes(earlier.task, task); };
+    const auto precedes = [&](const Stamp& earlier) {
+        return earlier.task == task.id || streams.Precedes(earlier.task, task);
+    };
     const auto check = [&](const Stamp& earlier) {
         if (!Conflict(earlier, stamp) || precedes(earlier) || !reported_.emplace(earlier.site, site).second) return;
-        const char* fix = task.id == 0 ? "call aclrtSynchronizeStream first" : "order the streams with aclrtRecordEvent and aclrtStreamWaitEvent";
-        reporter.Report({Severity::Error, Problem::Race,
-                         sites.Describe(site, Concat("uses GM that an unfinished task may still be ", earlier.Is(Use::Read) ? "reading; " : "writing; ", fix)),
+        const char* fix = task.id == 0 ? "call aclrtSynchronizeStream first"
+                                       : "order the streams with aclrtRecordEvent and aclrtStreamWaitEvent";
+        reporter.Report({Severity::Error,
+                         Problem::Race,
+                         sites.Describe(site, Concat("uses GM that an unfinished task may still be ",
+                                                     earlier.Is(Use::Read) ? "reading; " : "writing; ", fix)),
                          {sites.Describe(earlier.site, "the other access")}});
     };
     history.Visit(begin, begin + bytes, [&](const Cell& cell, uint64_t /*begin*/, uint64_t /*end*/) {
@@ -77,7 +85,9 @@ void Checker::Access(const StreamOrder::Task& task, SiteId site, Use use, uint64
     });
     // What the host does itself precedes every later task.
     if (task.id == 0) return;
-    history.Update(begin, begin + bytes, [&](Cell& cell) { use == Use::Write ? void(cell = {stamp, {}}) : AddSince(cell, stamp, precedes); });
+    history.Update(begin, begin + bytes, [&](Cell& cell) {
+        use == Use::Write ? void(cell = {stamp, {}}) : AddSince(cell, stamp, precedes);
+    });
 }
 
 void Checker::MoveShadows(SiteId site, uint64_t dst, uint64_t src, uint64_t bytes)
@@ -99,7 +109,11 @@ void Checker::MoveShadows(SiteId site, uint64_t dst, uint64_t src, uint64_t byte
     const uint8_t* worst = std::max_element(from->At(src), from->At(src + bytes));
     if (*worst == 0 || !trustsGlobalShadows || !reported_.emplace(*worst, site).second) return;
     const auto count = std::count(from->At(src), from->At(src + bytes), *worst);
-    Finding finding = origins.Describe(*worst, sites.Describe(site, Concat("copies to the host ", count, " bytes, the first at offset ", worst - from->At(from->address), ",")), sites);
+    Finding finding =
+        origins.Describe(*worst,
+                         sites.Describe(site, Concat("copies to the host ", count, " bytes, the first at offset ",
+                                                     worst - from->At(from->address), ",")),
+                         sites);
     // No kernel had a hand in these, and programs often copy back more than they use.
     if (*worst == kFreshInGlobal) finding = {Severity::Warning, std::nullopt, finding.what};
     reporter.Report(std::move(finding));

@@ -35,7 +35,8 @@ using SharedKnowledge = std::shared_ptr<const Knowledge>;
 inline const Clock* Find(const SharedKnowledge& knowledge, uint32_t core)
 {
     if (knowledge == nullptr) return nullptr;
-    const auto found = std::partition_point(knowledge->begin(), knowledge->end(), [&](const auto& entry) { return entry.first < core; });
+    const auto found = std::partition_point(knowledge->begin(), knowledge->end(),
+                                            [&](const auto& entry) { return entry.first < core; });
     return found != knowledge->end() && found->first == core ? &found->second : nullptr;
 }
 
@@ -57,7 +58,10 @@ inline SharedKnowledge Join(const SharedKnowledge& a, const SharedKnowledge& b)
 
 /// What is complete at one point of one core.
 struct Moment {
-    SharedKnowledge ForOthers(uint32_t core) const { return Join(remote, std::make_shared<const Knowledge>(1, std::pair(core, own))); }
+    SharedKnowledge ForOthers(uint32_t core) const
+    {
+        return Join(remote, std::make_shared<const Knowledge>(1, std::pair(core, own)));
+    }
 
     Clock own;
     SharedKnowledge remote;

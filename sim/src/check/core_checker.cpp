@@ -24,7 +24,8 @@ bool CoreChecker::OnInstruction(const Instruction& instruction, bool flagged)
     }
 
     site_ = Intern(instruction.name, instruction.stack);
-    if (instruction.kind == Kind::SetFlag) flags_.push_back({pipe, instruction.otherPipe, instruction.flagId, site_, ordering_.Done(pipe)});
+    if (instruction.kind == Kind::SetFlag)
+        flags_.push_back({pipe, instruction.otherPipe, instruction.flagId, site_, ordering_.Done(pipe)});
     if (instruction.kind != Kind::Work) return false;
     if (instruction.unitFlag != 0) PassUnitFlags(instruction, true);
     if (!flagged) CheckRaces(instruction);
@@ -71,10 +72,12 @@ void CoreChecker::CheckCounter(int id, const Token& token)
     const Clock* heard = Find(token.knowledge, self_);
     if (heard != nullptr && heard->at[kProgram] >= madeRoom) return;
     core_.grid.findings.Add(token.site, core_.id, [&] {
-        Finding overflow{Severity::Error, Problem::Deadlock,
-                         Describe(token.site, Concat("cross-core flag ", id, " can be set more than ", kCounterLimit, " times before ", core_.id,
-                                                     " waits for it, and its counter holds at most ", kCounterLimit,
-                                                     "; wait for a flag in return at least once in every ", kCounterLimit, " sets"))};
+        Finding overflow{
+            Severity::Error, Problem::Deadlock,
+            Describe(token.site,
+                     Concat("cross-core flag ", id, " can be set more than ", kCounterLimit, " times before ", core_.id,
+                            " waits for it, and its counter holds at most ", kCounterLimit,
+                            "; wait for a flag in return at least once in every ", kCounterLimit, " sets"))};
         if (!core_.Finished()) overflow.notes.push_back(Describe(site_, "the wait"));
         return LaunchFindings::Entry{overflow, 0, true};
     });

@@ -85,9 +85,13 @@ private:
     void RecordRun(const Access& access, const Stamp& stamp, uint64_t begin, uint64_t end);
     void OnClash(const Clash& clash);
     bool InsertSync(const Clash& clash);
-    bool WatchSemaphore(const Clash& clash);
+    void WatchSemaphore(const Clash& clash);
+    void Acquire(uint64_t begin, uint64_t end);
     void AwaitVerdict(const Clash& clash);
-    History& HistoryOf(const Access& access) { return access.operand.memory == Memory::GM ? checker_.history : history_; }
+    History& HistoryOf(const Access& access)
+    {
+        return access.operand.memory == Memory::GM ? checker_.history : history_;
+    }
 
     // advice.cpp
     enum class Hazard : uint8_t { Unordered, StaleLine, LoadThenWrite, SameBytesTwice };

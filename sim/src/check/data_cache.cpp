@@ -19,16 +19,18 @@ void CoreChecker::UseCache(const Access& access, const Stamp& stamp, uint64_t li
         cached.fetched = {ordering_.Known(PIPE_S), ordering_.Remote()};
         if (!access.write && core_.Spinning()) launch_.NoteSpin(site_);
     } else if (!access.write || dirties) {
-        checker_.history.Visit(dirties ? line : begin, dirties ? line + kLine : end, [&](const Cell& cell, uint64_t from, uint64_t to) {
-            if (dirties && from >= begin && to <= end) return; // the store replaces these
-            const auto check = [&](const Stamp& earlier) {
-                if (Conflict(earlier, writeBack) && Precedes(earlier, stamp) && !Precedes(earlier, stamp, cached.fetched.own, cached.fetched.remote)) {
-                    Report({access, earlier, dirties ? writeBack : stamp, from, to}, Hazard::StaleLine);
-                }
-            };
-            check(cell.write);
-            for (const Stamp& earlier : cell.since) check(earlier);
-        });
+        checker_.history.Visit(
+            dirties ? line : begin, dirties ? line + kLine : end, [&](const Cell& cell, uint64_t from, uint64_t to) {
+                if (dirties && from >= begin && to <= end) return; // the store replaces these
+                const auto check = [&](const Stamp& earlier) {
+                    if (Conflict(earlier, writeBack) && Precedes(earlier, stamp) &&
+                        !Precedes(earlier, stamp, cached.fetched.own, cached.fetched.remote)) {
+                        Report({access, earlier, dirties ? writeBack : stamp, from, to}, Hazard::StaleLine);
+                    }
+                };
+                check(cell.write);
+                for (const Stamp& earlier : cell.since) check(earlier);
+            });
     }
 
     if (!dirties) return;
@@ -44,7 +46,8 @@ void CoreChecker::FetchLine(uint64_t address)
 void CoreChecker::WriteBack(uint64_t line)
 {
     const auto complete = [&](Stamp& stamp) {
-        if (stamp.task == launch_.task.id && stamp.core == self_ && stamp.time == Stamp::kPending) stamp.time = ordering_.Epoch(PIPE_S);
+        if (stamp.task == launch_.task.id && stamp.core == self_ && stamp.time == Stamp::kPending)
+            stamp.time = ordering_.Epoch(PIPE_S);
     };
     checker_.history.Update(line, line + kLine, [&](Cell& cell) {
         complete(cell.write);

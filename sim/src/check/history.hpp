@@ -27,7 +27,10 @@ struct Stamp {
     bool Empty() const { return task == 0; }
     pipe_t Pipe() const { return component == kFixRead ? PIPE_FIX : static_cast<pipe_t>(component); }
     bool Is(Use kind) const { return use == static_cast<uint32_t>(kind); }
-    bool SameAgent(const Stamp& other) const { return task == other.task && core == other.core && component == other.component; }
+    bool SameAgent(const Stamp& other) const
+    {
+        return task == other.task && core == other.core && component == other.component;
+    }
 
     uint32_t task; ///< the launch or copy, counted from 1
     uint32_t time;
@@ -90,7 +93,8 @@ private:
 
     static Page::iterator Locate(Page& page, uint32_t offset)
     {
-        return std::partition_point(page.begin(), page.end(), [&](const Stretch& stretch) { return stretch.end <= offset; });
+        return std::partition_point(page.begin(), page.end(),
+                                    [&](const Stretch& stretch) { return stretch.end <= offset; });
     }
     /// Returns the index of the stretch that now starts at `offset`.
     static size_t Split(Page& page, uint32_t offset);
@@ -102,7 +106,8 @@ private:
         for (uint64_t base = begin / kPageBytes * kPageBytes; base < end; base += kPageBytes) {
             const uint64_t index = base / kPageBytes / kChunkPages;
             if (recent_ == nullptr || index != recentIndex_) recent_ = &chunks_[recentIndex_ = index];
-            visit((*recent_)[base / kPageBytes % kChunkPages], base, std::max(begin, base) - base, std::min<uint64_t>(end - base, kPageBytes));
+            visit((*recent_)[base / kPageBytes % kChunkPages], base, std::max(begin, base) - base,
+                  std::min<uint64_t>(end - base, kPageBytes));
         }
     }
 

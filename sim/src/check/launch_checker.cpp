@@ -29,14 +29,19 @@ SharedKnowledge LaunchChecker::Acquire(uint64_t begin, uint64_t end) const
 void LaunchChecker::Finish(LaunchFindings& findings, bool faulted)
 {
     std::vector<LaunchFindings::Entry>& entries = findings.entries;
-    const auto drop = [&](const auto& condition) { entries.erase(std::remove_if(entries.begin(), entries.end(), condition), entries.end()); };
+    const auto drop = [&](const auto& condition) {
+        entries.erase(std::remove_if(entries.begin(), entries.end(), condition), entries.end());
+    };
 
     for (const SiteId site : spins_) exempt_.insert(contested_[site].begin(), contested_[site].end());
     drop([&](const LaunchFindings::Entry& entry) {
-        return std::any_of(exempt_.begin(), exempt_.end(), [&](const auto& range) { return entry.semaphore >= range.first && entry.semaphore < range.second; });
+        return std::any_of(exempt_.begin(), exempt_.end(), [&](const auto& range) {
+            return entry.semaphore >= range.first && entry.semaphore < range.second;
+        });
     });
 
-    const bool coresRace = std::any_of(entries.begin(), entries.end(), [](const auto& entry) { return entry.betweenCores; });
+    const bool coresRace =
+        std::any_of(entries.begin(), entries.end(), [](const auto& entry) { return entry.betweenCores; });
     if (coresRace) drop([](const LaunchFindings::Entry& entry) { return entry.symptom; });
     if (coresRace || faulted) checker.trustsGlobalShadows = false;
 }

@@ -22,6 +22,7 @@ public:
     SharedKnowledge Acquire(uint64_t begin, uint64_t end) const;
     void NoteContestedRead(SiteId site, uint64_t begin, uint64_t end) { contested_[site][begin] = end; }
     void NoteSpin(SiteId site) { spins_.insert(site); }
+    bool Spins(SiteId site) const { return spins_.count(site) != 0; }
     /// The library's own barriers look after these bytes.
     void Exempt(uint64_t begin, uint64_t end) { exempt_[begin] = end; }
 

@@ -46,7 +46,8 @@ public:
     void Barrier(pipe_t pipe)
     {
         if (pipe != PIPE_ALL) return Await(pipe, Done(pipe));
-        for (const pipe_t each : {PIPE_S, PIPE_V, PIPE_M, PIPE_MTE1, PIPE_MTE2, PIPE_MTE3, PIPE_FIX}) Await(PIPE_S, Done(each));
+        for (const pipe_t each : {PIPE_S, PIPE_V, PIPE_M, PIPE_MTE1, PIPE_MTE2, PIPE_MTE3, PIPE_FIX})
+            Await(PIPE_S, Done(each));
     }
 
     /// For another core: `clock`, and everything that the scalar unit has done so far.

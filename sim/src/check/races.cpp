@@ -17,7 +17,8 @@ void ForEachRun(const Access& access, const Visitor& visit)
 bool IsSmall(const Access& access)
 {
     const int64_t extent = access.footprint.End() - access.footprint.Begin();
-    return access.operand.memory == Memory::GM && extent <= (access.write ? LaunchChecker::kLargestSignal : LaunchChecker::kLargestPoll);
+    return access.operand.memory == Memory::GM &&
+           extent <= (access.write ? LaunchChecker::kLargestSignal : LaunchChecker::kLargestPoll);
 }
 
 } // namespace
@@ -40,12 +41,14 @@ Stamp CoreChecker::StampOf(const Instruction& instruction, const Access& access)
     return stamp;
 }
 
-bool CoreChecker::Precedes(const Stamp& earlier, const Stamp& later, const Clock& own, const SharedKnowledge& remote) const
+bool CoreChecker::Precedes(const Stamp& earlier, const Stamp& later, const Clock& own,
+                           const SharedKnowledge& remote) const
 {
     if (earlier.task != later.task) return checker_.streams.Precedes(earlier.task, launch_.task);
     if (earlier.core != self_) {
         const Clock* theirs = Find(remote, earlier.core);
-        return theirs != nullptr && theirs->at[earlier.component == PIPE_S ? kProgram : earlier.component] >= earlier.time;
+        return theirs != nullptr &&
+               theirs->at[earlier.component == PIPE_S ? kProgram : earlier.component] >= earlier.time;
     }
     const bool inOrder = earlier.component == later.component && (earlier.component == PIPE_S || earlier.interlocked);
     return inOrder || own.at[earlier.component] >= earlier.time;
@@ -58,8 +61,12 @@ bool CoreChecker::Precedes(const Stamp& earlier, const Stamp& later)
 
 void CoreChecker::CheckRaces(const Instruction& instruction)
 {
-    const auto signals = [&](const Access& access) { return launch_.followsSemaphores && access.write && IsSmall(access); };
-    if (std::any_of(instruction.accesses.begin(), instruction.accesses.end(), signals) && signalSites_.insert(site_).second) core_.Yield();
+    const auto signals = [&](const Access& access) {
+        return launch_.followsSemaphores && access.write && IsSmall(access);
+    };
+    if (std::any_of(instruction.accesses.begin(), instruction.accesses.end(), signals) &&
+        signalSites_.insert(site_).second)
+        core_.Yield();
 
     ordering_.Start(instruction.pipe);
     for (const Access& access : instruction.accesses) {
@@ -70,7 +77,10 @@ void CoreChecker::CheckRaces(const Instruction& instruction)
                 UseCache(access, stamp, line, std::max(begin, line), std::min(end, line + kLine));
             }
         });
-        if (!access.write && !instruction.cached && core_.Spinning() && IsSmall(access)) launch_.NoteSpin(site_);
+        if (access.write || instruction.cached || !launch_.followsSemaphores || !IsSmall(access)) continue;
+        if (core_.Spinning()) launch_.NoteSpin(site_);
+        // Many pollers crowd the writers out of the history, and then no clash shows that the word has changed.
+        if (launch_.Spins(site_)) ForEachRun(access, [&](uint64_t begin, uint64_t end) { Acquire(begin, end); });
     }
 
     // Only now, so that the instruction does not race itself; and anew, since an inserted flag ends an epoch.
@@ -81,7 +91,8 @@ void CoreChecker::CheckRaces(const Instruction& instruction)
             ForEachRun(access, [&](uint64_t begin, uint64_t end) { RecordRun(access, stamp, begin, end); });
             if (writes && access.operand.memory == Memory::GM && instruction.pipe != PIPE_S) lastStore_ = stamp;
             if (!signals(access) || instruction.cached) continue;
-            launch_.Release(access.operand.address + access.footprint.offset, self_, ordering_.Publish(ordering_.Known(instruction.pipe)), instruction.atomic);
+            launch_.Release(access.operand.address + access.footprint.offset, self_,
+                            ordering_.Publish(ordering_.Known(instruction.pipe)), instruction.atomic);
         }
     }
 }
@@ -110,12 +121,14 @@ void CoreChecker::OnClash(const Clash& clash)
     const Stamp& later = clash.later;
     if (earlier.task != later.task) return Report(clash, Hazard::Unordered);
     if (earlier.core != self_) {
-        if (WatchSemaphore(clash)) Receive({launch_.Acquire(clash.begin / kLine * kLine, clash.end)});
+        WatchSemaphore(clash);
         return Report(clash, Hazard::Unordered);
     }
     if (InsertSync(clash)) return;
     if (earlier.Pipe() == PIPE_S && earlier.Is(Use::Read)) return Report(clash, Hazard::LoadThenWrite);
-    const bool copiesTwice = earlier.component == later.component && (later.component == PIPE_MTE2 || later.component == PIPE_MTE3) && earlier.Is(Use::Write) && later.Is(Use::Write);
+    const bool copiesTwice = earlier.component == later.component &&
+                             (later.component == PIPE_MTE2 || later.component == PIPE_MTE3) && earlier.Is(Use::Write) &&
+                             later.Is(Use::Write);
     const auto fills = [&](const Stamp& stamp) { return checker_.sites.CallAt(stamp.site) == "Fill"; };
     if (copiesTwice && !fills(earlier) && !fills(later)) return AwaitVerdict(clash);
     Report(clash, Hazard::Unordered);
@@ -132,13 +145,20 @@ bool CoreChecker::InsertSync(const Clash& clash)
     return true;
 }
 
-/// Notes a read that may be a poll. Returns whether it is this one, and sees a finished write.
-bool CoreChecker::WatchSemaphore(const Clash& clash)
+/// Notes a small read and a small write that may be a poll and its signal.
+void CoreChecker::WatchSemaphore(const Clash& clash)
 {
-    if (!launch_.followsSemaphores || !IsSmall(clash.access)) return false;
-    const bool polls = clash.later.Is(Use::Read);
-    if (polls || clash.earlier.Is(Use::Read)) launch_.NoteContestedRead(polls ? site_ : clash.earlier.site, clash.begin, clash.end);
-    return polls && clash.earlier.time != Stamp::kPending;
+    if (!launch_.followsSemaphores || !IsSmall(clash.access)) return;
+    if (clash.earlier.Is(Use::Read)) return launch_.NoteContestedRead(clash.earlier.site, clash.begin, clash.end);
+    if (clash.later.Is(Use::Read) && clash.earlier.time != Stamp::kPending) Acquire(clash.begin, clash.end);
+}
+
+void CoreChecker::Acquire(uint64_t begin, uint64_t end)
+{
+    if (const SharedKnowledge released = launch_.Acquire(begin / kLine * kLine, end)) {
+        launch_.NoteContestedRead(site_, begin, end);
+        Receive({released});
+    }
 }
 
 /// Two copies on one pipe that store the same bytes cannot change the result, so the verdict waits for the effect.
@@ -148,9 +168,11 @@ void CoreChecker::AwaitVerdict(const Clash& clash)
     const Operand& operand = clash.access.operand;
     const uint64_t start = operand.memory == Memory::GM ? operand.address : OnChipKey(operand.memory, operand.address);
     const char* data = core_.Data(operand) + (clash.begin - start);
-    core_.Afterwards([this, data, before = std::string(data, clash.end - clash.begin), access = clash.access, earlier = clash.earlier, later = clash.later, begin = clash.begin] {
+    core_.Afterwards([this, data, before = std::string(data, clash.end - clash.begin), access = clash.access,
+                      earlier = clash.earlier, later = clash.later, begin = clash.begin] {
         const bool same = std::memcmp(data, before.data(), before.size()) == 0;
-        Report({access, earlier, later, begin, begin + before.size()}, same ? Hazard::SameBytesTwice : Hazard::Unordered);
+        Report({access, earlier, later, begin, begin + before.size()},
+               same ? Hazard::SameBytesTwice : Hazard::Unordered);
     });
 }
 

@@ -15,10 +15,13 @@ uint8_t* CoreChecker::GlobalShadow(const Operand& operand)
 bool CoreChecker::FollowShadows(const Instruction& instruction)
 {
     const auto regionOf = [&](const Access& access) {
-        return access.operand.memory == Memory::GM ? checker_.shadows.Find(access.operand.address + access.footprint.Begin()) : nullptr;
+        return access.operand.memory == Memory::GM
+                   ? checker_.shadows.Find(access.operand.address + access.footprint.Begin())
+                   : nullptr;
     };
     const auto isWritten = [&](const Access& access, const GlobalShadows::Region* region) {
-        return region != nullptr && access.operand.address + access.footprint.End() <= region->address + region->writtenPrefix;
+        return region != nullptr &&
+               access.operand.address + access.footprint.End() <= region->address + region->writtenPrefix;
     };
 
     bool tainted = false;
@@ -68,7 +71,8 @@ void CoreChecker::OnTaintedStore(uint64_t address, const uint8_t* source, int64_
     uint8_t reported = 0;
     for (int64_t i = 0; i < bytes; ++i) {
         const uint8_t value = std::max<uint8_t>(source[i], atomic ? core_.Derive(shadow[i]) : 0);
-        const bool padding = (wholeBlocks && source[i / kBlock * kBlock] == 0) || address + i >= region.address + region.bytes;
+        const bool padding =
+            (wholeBlocks && source[i / kBlock * kBlock] == 0) || address + i >= region.address + region.bytes;
         if (value >= kFreshOnChip && !padding) {
             if (value != reported) ReportUnwritten(reported = value, "stores bytes to GM");
             shadow[i] = 0;

@@ -22,7 +22,10 @@ public:
     }
 
     const std::string& CallAt(SiteId site) const { return sites_[site].text; }
-    Remark Describe(SiteId site, const std::string& text) const { return {sites_[site].stack, CallAt(site) + ": " + text}; }
+    Remark Describe(SiteId site, const std::string& text) const
+    {
+        return {sites_[site].stack, CallAt(site) + ": " + text};
+    }
 
 private:
     std::unordered_map<uint64_t, SiteId> ids_;

@@ -25,7 +25,9 @@ uint8_t Origins::Intern(uint8_t fresh, const Origin& origin)
 {
     constexpr int kCapacity = 125;
     const int range = fresh == kFreshOnChip ? 1 : 0;
-    const auto holds = [&](int shadow) { return table_[shadow].computed == origin.computed && table_[shadow].stored == origin.stored; };
+    const auto holds = [&](int shadow) {
+        return table_[shadow].computed == origin.computed && table_[shadow].stored == origin.stored;
+    };
     if (holds(recent_[range])) return recent_[range];
     int shadow = fresh + 1;
     while (shadow <= fresh + used_[range] && !holds(shadow)) ++shadow;
@@ -39,9 +41,11 @@ Finding Origins::Describe(uint8_t shadow, const Remark& event, const Sites& site
 {
     const Origin& origin = table_[shadow];
     std::vector<Remark> steps;
-    if (origin.computed != kNoSite) steps.push_back(sites.Describe(origin.computed, "computes on bytes that nothing has written"));
+    if (origin.computed != kNoSite)
+        steps.push_back(sites.Describe(origin.computed, "computes on bytes that nothing has written"));
     if (origin.stored != kNoSite) {
-        steps.push_back(sites.Describe(origin.stored, steps.empty() ? "stores bytes that nothing has written" : "stores the result to GM"));
+        steps.push_back(sites.Describe(
+            origin.stored, steps.empty() ? "stores bytes that nothing has written" : "stores the result to GM"));
     }
     steps.push_back(event);
     steps.back().text += steps.size() == 1 ? " that nothing has written" : " that depend on them";
@@ -51,7 +55,8 @@ Finding Origins::Describe(uint8_t shadow, const Remark& event, const Sites& site
 void GlobalShadows::Add(const Allocation& allocation, bool fresh)
 {
     auto& region = regions_[allocation.address];
-    region.reset(new Region{allocation.address, allocation.bytes, allocation.reserved}); // NOLINT(modernize-make-unique): an aggregate
+    region.reset(new Region{allocation.address, allocation.bytes,
+                            allocation.reserved}); // NOLINT(modernize-make-unique): an aggregate
     if (!fresh) return;
     madvise(region->shadow.Data(), region->shadow.Size(), MADV_HUGEPAGE);
     std::memset(region->shadow.Data(), kFreshInGlobal, allocation.reserved);

@@ -5,9 +5,9 @@
 //
 //     0           written
 //     1           GM that nothing has written
-//     2 to 127    comes from that, or is the padding of a stored block: reported when the host or a scalar load takes it
-//     128         on-chip memory that nothing has written
-//     129 to 255  comes from that: reported already when it is stored to GM
+//     2 to 127    comes from that, or is the padding of a stored block: reported when the host or a scalar load takes
+//     it 128         on-chip memory that nothing has written 129 to 255  comes from that: reported already when it is
+//     stored to GM
 //
 // The ranges index a table of the instructions that the value went through.
 #pragma once

@@ -19,7 +19,8 @@ bool& Setting(Core& core, Switch which)
 void CheckFits(Core& core, Memory memory, uint64_t address, uint64_t bytes)
 {
     if (address + bytes <= static_cast<uint64_t>(CapacityOf(memory))) return;
-    core.Fail(Problem::Capacity, bytes, " bytes at address ", address, " need ", address + bytes, " bytes of ", memory, ", which has ", CapacityOf(memory));
+    core.Fail(Problem::Capacity, bytes, " bytes at address ", address, " need ", address + bytes, " bytes of ", memory,
+              ", which has ", CapacityOf(memory));
 }
 
 } // namespace
@@ -48,7 +49,10 @@ uint64_t EnterWorkspace(uint64_t base)
     return UserWorkspace(base);
 }
 
-void CheckListIndex(uint32_t index, uint32_t count) { Enter("ListTensorDesc").CheckRange("the index", index, 0, int64_t{count} - 1); }
+void CheckListIndex(uint32_t index, uint32_t count)
+{
+    Enter("ListTensorDesc").CheckRange("the index", index, 0, int64_t{count} - 1);
+}
 
 void CheckStaticTensor(Memory memory, uint64_t address, uint64_t bytes)
 {
@@ -83,7 +87,8 @@ void* PlaceOnChip(int memory, size_t bytes, const void* key)
 void SetAtomic(AtomicOp op, Type type)
 {
     Core& core = Enter("SetAtomic");
-    if (op != AtomicOp::None) core.CheckType("an atomic store", {Memory::GM, type}, kNumbers | TypeSet{Type::Int8, Type::BFloat16});
+    if (op != AtomicOp::None)
+        core.CheckType("an atomic store", {Memory::GM, type}, kNumbers | TypeSet{Type::Int8, Type::BFloat16});
     AtomicMode& mode = core.state.atomic;
     mode = op == AtomicOp::Unchanged ? AtomicMode{mode.op, type, mode.site} : AtomicMode{op, type, core.Site()};
 }

@@ -22,7 +22,10 @@ Real Round(Real value, RoundMode mode)
     }
 }
 
-float LargestOf(Type type) { return type == Type::Half ? 65504.0F : (type == Type::BFloat16 ? 0x1.FEp127F : 0x1.FFFFFEp127F); }
+float LargestOf(Type type)
+{
+    return type == Type::Half ? 65504.0F : (type == Type::BFloat16 ? 0x1.FEp127F : 0x1.FFFFFEp127F);
+}
 
 } // namespace
 
@@ -36,7 +39,9 @@ const float* WidenFloats(float* scratch, const char* src, Type type, int64_t cou
 void WatchOverflow(Core& core, const float* values, int64_t count)
 {
     if (core.checker == nullptr || !core.checker->WatchesOverflow()) return;
-    const auto overflows = [](float value) { return (simd::BitCast<uint32_t>(value) & 0x7FFFFFFFU) - 0x477FF000U < 0x7F800000U - 0x477FF000U; };
+    const auto overflows = [](float value) {
+        return (simd::BitCast<uint32_t>(value) & 0x7FFFFFFFU) - 0x477FF000U < 0x7F800000U - 0x477FF000U;
+    };
     int found = 0; // counted rather than searched, so that the loop is vectorised
     for (int64_t i = 0; i < count; ++i) found += overflows(values[i]) ? 1 : 0;
     if (found > 0) core.checker->OnOverflow(*std::find_if(values, values + count, overflows));
@@ -65,9 +70,11 @@ float RoundToType(long double value, Type type, RoundMode mode)
     const int fractionBits = type == Type::Half ? 10 : (type == Type::BFloat16 ? 7 : 23);
     const int step = std::max(std::ilogb(value), type == Type::Half ? -14 : -126) - fractionBits;
     const long double rounded = std::ldexp(Round(std::ldexp(value, -step), mode), step);
-    const bool inward = mode == RoundMode::CAST_TRUNC || mode == RoundMode::CAST_ODD || mode == (value > 0 ? RoundMode::CAST_FLOOR : RoundMode::CAST_CEIL);
+    const bool inward = mode == RoundMode::CAST_TRUNC || mode == RoundMode::CAST_ODD ||
+                        mode == (value > 0 ? RoundMode::CAST_FLOOR : RoundMode::CAST_CEIL);
     // One that is still too large overflows when it is narrowed.
-    return static_cast<float>(inward && std::fabs(rounded) > LargestOf(type) ? std::copysign(LargestOf(type), value) : rounded);
+    return static_cast<float>(inward && std::fabs(rounded) > LargestOf(type) ? std::copysign(LargestOf(type), value)
+                                                                             : rounded);
 }
 
 int32_t ScaleWord::Shift(int32_t value) const
@@ -97,7 +104,8 @@ void SumConversion::operator()(Core& core, char* dst, const char* sums, int64_t 
             values[i] = (from == Type::Int32 ? static_cast<float>(word.Shift(bits)) : values[i]) * word.Scale();
             if (!IsFloating(to)) dst[start + i] = word.ToByte(values[i]);
         }
-        if (IsFloating(to) || to == Type::Int32) NarrowFloats(core, dst + start * SizeOf(to), to == Type::Int32 ? Type::Float : to, values, length);
+        if (IsFloating(to) || to == Type::Int32)
+            NarrowFloats(core, dst + start * SizeOf(to), to == Type::Int32 ? Type::Float : to, values, length);
     }
 }
 
@@ -106,7 +114,8 @@ void CastScalar(void* dst, Type to, float value, RoundMode mode)
     Core& core = Enter("ScalarCast");
     if (to == Type::Half && mode == RoundMode::CAST_ODD) return Store(dst, half(RoundToType(value, to, mode)));
     if (to != Type::Int32 || mode == RoundMode::CAST_NONE || mode > RoundMode::CAST_ROUND) {
-        core.Fail(Problem::Parameter, "the scalar unit converts float to int32_t with RINT, FLOOR, CEIL or ROUND, and to half with ODD");
+        core.Fail(Problem::Parameter,
+                  "the scalar unit converts float to int32_t with RINT, FLOOR, CEIL or ROUND, and to half with ODD");
     }
     Store(dst, Saturate<int32_t>(RoundToInteger(value, mode)));
 }
@@ -114,4 +123,7 @@ void CastScalar(void* dst, Type to, float value, RoundMode mode)
 } // namespace kukri::sim
 
 float AscendC::ToFloat(const bfloat16_t& value) { return value; }
-bfloat16_t AscendC::ToBfloat16(const float& value) { return std::isnan(value) ? kukri::simd::BitCast<bfloat16_t>(uint16_t{0x7FFF}) : bfloat16_t(value); }
+bfloat16_t AscendC::ToBfloat16(const float& value)
+{
+    return std::isnan(value) ? kukri::simd::BitCast<bfloat16_t>(uint16_t{0x7FFF}) : bfloat16_t(value);
+}

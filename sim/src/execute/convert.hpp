@@ -33,7 +33,9 @@ T Saturate(float integer)
 /// What `SetDeqScale(half)` has set.
 inline float HalfScale(Core& core)
 {
-    if (!core.state.vector.deqScale) core.Fail(Problem::Parameter, "int32_t to half is scaled, and needs an earlier SetDeqScale; pass half(1) for no scaling");
+    if (!core.state.vector.deqScale)
+        core.Fail(Problem::Parameter,
+                  "int32_t to half is scaled, and needs an earlier SetDeqScale; pass half(1) for no scaling");
     return Load<half>(&*core.state.vector.deqScale);
 }
 
@@ -41,7 +43,8 @@ inline float HalfScale(Core& core)
 struct ScaleWord {
     static ScaleWord Of(float scale, int16_t offset, bool isSigned)
     {
-        return {simd::BitCast<uint32_t>(scale) | (static_cast<uint64_t>(offset) & 0x1FFU) << 37 | uint64_t{isSigned} << 46};
+        return {simd::BitCast<uint32_t>(scale) | (static_cast<uint64_t>(offset) & 0x1FFU) << 37 |
+                uint64_t{isSigned} << 46};
     }
 
     float Scale() const { return simd::BitCast<float>(static_cast<uint32_t>(bits) & 0xFFFFE000U); }

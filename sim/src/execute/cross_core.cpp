@@ -15,12 +15,14 @@ void CrossCoreSet(Core& core, int mode, pipe_t pipe, int id)
 
     Grid& grid = core.grid;
     BlockSignals& own = core.block.signals;
-    CrossCoreFlags* const byMode[] = {core.id.cube ? &grid.signals.amongCubes : &grid.signals.amongVectors, &own.amongVectors, core.id.cube ? &own.toVectors : &own.toCube};
+    CrossCoreFlags* const byMode[] = {core.id.cube ? &grid.signals.amongCubes : &grid.signals.amongVectors,
+                                      &own.amongVectors, core.id.cube ? &own.toVectors : &own.toCube};
     const int64_t perBlock = core.id.cube ? 1 : grid.config.type.vectorCores;
     const int64_t participants = mode == 0 ? perBlock * grid.config.blocks : perBlock;
     const bool toCubes = core.id.cube != (mode == 2);
     grid.Signal([&] {
-        const std::optional<Token> joint = (*byMode[mode])[id].Arrive(core.state.signals.sets[mode][id]++, participants, token);
+        const std::optional<Token> joint =
+            (*byMode[mode])[id].Arrive(core.state.signals.sets[mode][id]++, participants, token);
         for (Block* block : grid.Resident()) {
             if (!joint || (mode != 0 && block != &core.block)) continue;
             for (Core& other : block->cores) {
@@ -33,7 +35,8 @@ void CrossCoreSet(Core& core, int mode, pipe_t pipe, int id)
 void CrossCoreWait(Core& core, int id)
 {
     Inbox& inbox = core.state.signals.inboxes[id];
-    core.WaitUntil([&inbox] { return inbox.Size() > 0; }, Concat("waits for cross-core flag ", id, ", which no core will complete"));
+    core.WaitUntil([&inbox] { return inbox.Size() > 0; },
+                   Concat("waits for cross-core flag ", id, ", which no core will complete"));
     Token token;
     core.grid.Signal([&] { token = inbox.Pop(); });
     core.Begin(PIPE_S, Instruction::Kind::CrossCoreWait).flagId = id;

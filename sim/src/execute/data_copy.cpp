@@ -23,7 +23,8 @@ constexpr Path kPaths[] = {
 
 [[noreturn]] void RefuseStaging(Core& core)
 {
-    core.Fail(Problem::Parameter, "the virtual NPU lacks the Matmul service's route from UB to L1; stage the data through GM");
+    core.Fail(Problem::Parameter,
+              "the virtual NPU lacks the Matmul service's route from UB to L1; stage the data through GM");
 }
 
 bool Serves(Core& core, const Path& path) { return path.cube ? core.OnCube() : core.OnVector(); }
@@ -73,7 +74,8 @@ void Copy(Core& core, const Path& path, const Operand& dst, const Operand& src, 
             continue;
         }
         simd::Widen(core.Data(dst) + i * dstPitch, core.Data(src) + i * srcPitch, simd::DType::Float16, srcBytes / 2);
-        for (int64_t b = 0; core.Tainted() && b < dstBytes; ++b) core.Shadow(dst)[i * dstPitch + b] = core.Shadow(src)[i * srcPitch + b / 2];
+        for (int64_t b = 0; core.Tainted() && b < dstBytes; ++b)
+            core.Shadow(dst)[i * dstPitch + b] = core.Shadow(src)[i * srcPitch + b / 2];
     }
 }
 
@@ -136,8 +138,12 @@ void CopyNdToNz(const Operand& dst, const Operand& src, const AscendC::Nd2NzPara
     if (!Serves(core, FindPath(core, dst, src))) return;
     core.CheckMemory("src", src, {Memory::GM});
     // Beyond these, the vendor's library departs from its own page.
-    if (dst.memory == Memory::UB && (params.ndNum > 1 || params.srcNdMatrixStride + params.dstNzMatrixStride > 0 || params.dstNzNStride != 1 || src.type == Type::Float || (params.nValue > 255 && params.srcDValue != params.dValue))) {
-        core.Warn("the virtual NPU follows the documented formula, but into UB a card is known to differ for these parameters");
+    if (dst.memory == Memory::UB &&
+        (params.ndNum > 1 || params.srcNdMatrixStride + params.dstNzMatrixStride > 0 || params.dstNzNStride != 1 ||
+         src.type == Type::Float || (params.nValue > 255 && params.srcDValue != params.dValue))) {
+        core.Warn(
+            "the virtual NPU follows the documented formula, but into UB a card is known to differ for these "
+            "parameters");
     }
     const int64_t size = src.elementBytes;
     core.CheckRange("the element size", size, 1, 4);
@@ -155,7 +161,10 @@ void CopyNdToNz(const Operand& dst, const Operand& src, const AscendC::Nd2NzPara
     const int64_t rowBytes = params.dValue * size;
     core.Begin(PIPE_MTE2)
         .Reads("src", src,
-               Bytes(rowBytes).Repeat(params.nValue, params.srcDValue * size).Repeat(params.ndNum, params.srcNdMatrixStride * size), 1)
+               Bytes(rowBytes)
+                   .Repeat(params.nValue, params.srcDValue * size)
+                   .Repeat(params.ndNum, params.srcNdMatrixStride * size),
+               1)
         .Writes("dst", dst,
                 Bytes(kBlock)
                     .Repeat(params.nValue, params.dstNzNStride * kBlock)
@@ -166,7 +175,8 @@ void CopyNdToNz(const Operand& dst, const Operand& src, const AscendC::Nd2NzPara
     core.Move(dst, src, [&](char* to, const char* from) { ToFractals(to, from, size, params); });
 }
 
-void vec::StageToL1(const Operand& /*dst*/, const Operand& /*src*/, const AscendC::DataCopyExtParams& /*params*/, const AscendC::Nd2NzParams& /*layout*/)
+void vec::StageToL1(const Operand& /*dst*/, const Operand& /*src*/, const AscendC::DataCopyExtParams& /*params*/,
+                    const AscendC::Nd2NzParams& /*layout*/)
 {
     RefuseStaging(Enter("DataCopyPad"));
 }
@@ -186,7 +196,8 @@ void cube::Fill(const Operand& dst, uint16_t repeatTimes, uint16_t blockNum, uin
     core.Begin(dst.memory == Memory::L1 ? PIPE_MTE2 : PIPE_MTE1).Writes("dst", dst, runs, unit);
     core.Issue();
 
-    runs.ForEachRun([&](int64_t offset, int64_t bytes) { FillWith(core.Data(dst) + offset, bytes, value, dst.elementBytes); });
+    runs.ForEachRun(
+        [&](int64_t offset, int64_t bytes) { FillWith(core.Data(dst) + offset, bytes, value, dst.elementBytes); });
 }
 
 } // namespace kukri::sim

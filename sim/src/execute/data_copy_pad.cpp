@@ -14,7 +14,8 @@ bool CheckBursts(Core& core, const Operand& local, const AscendC::DataCopyExtPar
     core.CheckRange("blockCount", params.blockCount, 0, 4095);
     core.CheckRange("blockLen", params.blockLen, 0, 2097151);
     if (params.blockLen % local.elementBytes != 0) {
-        core.Flag(Problem::Parameter, "blockLen is ", params.blockLen, " bytes; it must be a multiple of the element size, ", local.elementBytes);
+        core.Flag(Problem::Parameter, "blockLen is ", params.blockLen,
+                  " bytes; it must be a multiple of the element size, ", local.elementBytes);
     }
     return params.blockCount > 0 && params.blockLen > 0;
 }
@@ -46,7 +47,8 @@ std::vector<int64_t> RunsOf(Core& core, const Slices& slices, uint32_t rank, int
 
 void SetPadValue(uint64_t bits) { Enter("SetPadValue").state.vector.padValue = bits; }
 
-void LoadPadded(const Operand& dst, const Operand& src, const AscendC::DataCopyExtParams& params, const AscendC::DataCopyPadParams& padding)
+void LoadPadded(const Operand& dst, const Operand& src, const AscendC::DataCopyExtParams& params,
+                const AscendC::DataCopyPadParams& padding)
 {
     Core& core = Enter("DataCopyPad");
     if (!CheckBursts(core, dst, params)) return;
@@ -119,14 +121,21 @@ void CopyNzToNd(const Operand& dst, const Operand& src, const AscendC::Nz2NdPara
     const int64_t groups = params.dValue / kLines;
     const int64_t srcMatrix = params.srcNdMatrixStride * kLines * line;
     core.Begin(PIPE_MTE3)
-        .Reads("src", src, Bytes(params.nValue * line).Repeat(groups, params.srcNStride * line).Repeat(params.ndNum, srcMatrix), kBlock)
-        .Writes("dst", dst, Bytes(groups * line).Repeat(params.nValue, params.dstDStride * size).Repeat(params.ndNum, params.dstNdMatrixStride * size), 1);
+        .Reads("src", src,
+               Bytes(params.nValue * line).Repeat(groups, params.srcNStride * line).Repeat(params.ndNum, srcMatrix),
+               kBlock)
+        .Writes("dst", dst,
+                Bytes(groups * line)
+                    .Repeat(params.nValue, params.dstDStride * size)
+                    .Repeat(params.ndNum, params.dstNdMatrixStride * size),
+                1);
     core.Issue();
     const Storer store(core, dst, true);
     for (int64_t matrix = 0; matrix < params.ndNum; ++matrix) {
         for (int64_t row = 0; row < params.nValue; ++row) {
             for (int64_t group = 0; group < groups; ++group) {
-                store((matrix * params.dstNdMatrixStride + row * params.dstDStride) * size + group * line, src, matrix * srcMatrix + (group * params.srcNStride + row) * line, line);
+                store((matrix * params.dstNdMatrixStride + row * params.dstDStride) * size + group * line, src,
+                      matrix * srcMatrix + (group * params.srcNStride + row) * line, line);
             }
         }
     }
@@ -147,12 +156,14 @@ void CopySlices(const Operand& dst, const Operand& src, const Slices& to, const 
     const std::vector<int64_t> sources = RunsOf(core, from, rank, bytes / size);
     const std::vector<int64_t> targets = RunsOf(core, to, rank, bytes / size);
     if (sources.size() != targets.size()) {
-        core.Fail(Problem::Parameter, "the source's slices select ", sources.size(), " runs, and the destination's ", targets.size());
+        core.Fail(Problem::Parameter, "the source's slices select ", sources.size(), " runs, and the destination's ",
+                  targets.size());
     }
 
     Instruction& instruction = core.Begin(loads ? PIPE_MTE2 : PIPE_MTE3);
     for (size_t i = 0; i < sources.size(); ++i) {
-        if ((loads ? targets : sources)[i] * size % kBlock != 0) core.Fail(Problem::Alignment, "run ", i, " does not start on a 32-byte boundary in UB");
+        if ((loads ? targets : sources)[i] * size % kBlock != 0)
+            core.Fail(Problem::Alignment, "run ", i, " does not start on a 32-byte boundary in UB");
         instruction.Reads("src", src, Bytes(bytes).At(sources[i] * size), AlignmentOf(src.memory))
             .Writes("dst", dst, Bytes(bytes).At(targets[i] * size), AlignmentOf(dst.memory));
     }

@@ -24,10 +24,12 @@ std::string Convert(const std::string& flags, char letter, const Printed& argume
     const auto is = [&](std::string_view letters) { return letters.find(letter) != letters.npos; };
     const auto integer = static_cast<long long>(argument.bits);
     const auto floating = simd::BitCast<double>(argument.bits);
-    if (is("fFeEgGaA")) return Formatted(flags + letter, argument.kind == Kind::Floating ? floating : static_cast<double>(integer));
+    if (is("fFeEgGaA"))
+        return Formatted(flags + letter, argument.kind == Kind::Floating ? floating : static_cast<double>(integer));
     if (argument.kind == Kind::Floating) return Formatted(flags + 'f', floating);
     if (is("c")) return Formatted(flags + 'c', static_cast<int>(integer));
-    if (is("s") && argument.kind == Kind::Pointer && integer != 0) return Formatted(flags + 's', reinterpret_cast<const char*>(integer));
+    if (is("s") && argument.kind == Kind::Pointer && integer != 0)
+        return Formatted(flags + 's', reinterpret_cast<const char*>(integer));
     if (is("sp")) return Formatted(flags + 'p', reinterpret_cast<const void*>(integer));
     if (!is("uxXo")) return Formatted(flags + (argument.kind == Kind::Signed ? "lld" : "llu"), integer);
     return Formatted(flags + "ll" + letter, argument.bytes < 8 ? integer & 0xFFFFFFFF : integer);
@@ -57,7 +59,8 @@ std::string Expand(std::string_view format, const Printed* next, size_t count)
 std::string Prefix(const Core& core)
 {
     const int perBlock = core.id.cube ? 1 : core.grid.config.type.vectorCores;
-    return Concat(core.id.cube ? "[AIC Block " : "[AIV Block ", core.id.block * perBlock + core.id.subBlock, '/', core.grid.config.blocks * perBlock, "] ");
+    return Concat(core.id.cube ? "[AIC Block " : "[AIV Block ", core.id.block * perBlock + core.id.subBlock, '/',
+                  core.grid.config.blocks * perBlock, "] ");
 }
 
 /// Flushed, so that it is not lost if the program then crashes.
@@ -95,19 +98,23 @@ void Dump(const Operand& tensor, uint32_t tag, uint32_t count, const uint32_t* s
     Core& core = Enter("DumpTensor");
     core.CheckMemory("the tensor", tensor, {Memory::GM, Memory::UB, Memory::L1, Memory::L0C});
     if (tensor.memory != Memory::GM && (tensor.memory == Memory::UB) == core.id.cube) return;
-    core.Begin(PIPE_S).Reads("the tensor", tensor, Bytes(tensor.type == Type::Int4 ? CeilDiv(count, 2) : int64_t{count} * tensor.elementBytes), 1);
+    core.Begin(PIPE_S).Reads(
+        "the tensor", tensor,
+        Bytes(tensor.type == Type::Int4 ? CeilDiv(count, 2) : int64_t{count} * tensor.elementBytes), 1);
     core.Validate();
 
     std::ostringstream text;
-    text << Prefix(core) << "DumpTensor: desc=" << tag << ", addr=" << std::hex << tensor.address << std::dec << ", data_type=" << tensor.type
-         << ", position=" << tensor.memory << ", dump_size=" << count << "\n[";
+    text << Prefix(core) << "DumpTensor: desc=" << tag << ", addr=" << std::hex << tensor.address << std::dec
+         << ", data_type=" << tensor.type << ", position=" << tensor.memory << ", dump_size=" << count << "\n[";
     const int64_t row = rank > 1 && shape[rank - 1] > 0 ? shape[rank - 1] : INT64_MAX;
     for (int64_t i = 0; i < count; ++i) {
         if (i > 0) text << (i % row == 0 ? "]\n[" : ", ");
         if (tensor.type == Type::Int4) {
             text << int{LoadNibble(core.Data(tensor), i)};
         } else {
-            VisitType(tensor.type, [&](auto element) { text << +Load<decltype(element)>(core.Data(tensor) + i * tensor.elementBytes); });
+            VisitType(tensor.type, [&](auto element) {
+                text << +Load<decltype(element)>(core.Data(tensor) + i * tensor.elementBytes);
+            });
         }
     }
     Write(text.str() + "]\n");

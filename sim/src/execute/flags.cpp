@@ -70,7 +70,8 @@ std::optional<HardEvent> FindEvent(pipe_t from, pipe_t to)
 HardEvent EventBetween(pipe_t from, pipe_t to)
 {
     if (const std::optional<HardEvent> event = FindEvent(from, to)) return *event;
-    Enter("set_flag").Fail(Problem::Parameter, "this chip has no event from PIPE_", NameOf(from), " to PIPE_", NameOf(to));
+    Enter("set_flag")
+        .Fail(Problem::Parameter, "this chip has no event from PIPE_", NameOf(from), " to PIPE_", NameOf(to));
 }
 
 void RequirePipes(const char* call, pipe_t first, pipe_t second)
@@ -78,7 +79,8 @@ void RequirePipes(const char* call, pipe_t first, pipe_t second)
     Core& core = Enter(call);
     for (const pipe_t pipe : {first, second}) {
         core.CheckRange("the pipe", pipe, PIPE_S, PIPE_FIX);
-        if (!HasPipe(core.id.cube, pipe)) core.Fail(Problem::Parameter, "this core has no PIPE_", NameOf(pipe), ", and a built-in does not check");
+        if (!HasPipe(core.id.cube, pipe))
+            core.Fail(Problem::Parameter, "this core has no PIPE_", NameOf(pipe), ", and a built-in does not check");
     }
 }
 
@@ -102,8 +104,10 @@ void SetFlag(Core& core, HardEvent event, int32_t id)
     if (!route) return;
     if (route->from == route->to) return Barrier(core, route->from);
     if (core.state.flags[static_cast<int>(event)][id]++ > 0) {
-        if (core.checker != nullptr) core.Note(core.checker->Describe(core.checker->SiteOfFlag(route->from, route->to, id), "the first set"));
-        core.Flag(Problem::Race, NameOf(event), " id ", id, " is set a second time with no wait between, which can hang a card");
+        if (core.checker != nullptr)
+            core.Note(core.checker->Describe(core.checker->SiteOfFlag(route->from, route->to, id), "the first set"));
+        core.Flag(Problem::Race, NameOf(event), " id ", id,
+                  " is set a second time with no wait between, which can hang a card");
     }
     IssueFlag(core, Instruction::Kind::SetFlag, route->from, route->to, id);
 }

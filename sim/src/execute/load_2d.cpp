@@ -56,8 +56,8 @@ void TransposeNibbles(char* dst, int64_t pitch, const char* src)
     const auto nibble = [&](int64_t row, int64_t col) { return byte(row, col) >> (col % 2 * 4) & 0xF; };
     for (int64_t i = 0; i < kSide; ++i) {
         for (int64_t j = 0; j < kSide; j += 2) {
-            dst[i / kLines * pitch + i % kLines * kBlock + j / 2] =
-                static_cast<char>(kShadows ? std::max(byte(j, i), byte(j + 1, i)) : nibble(j, i) | nibble(j + 1, i) << 4);
+            dst[i / kLines * pitch + i % kLines * kBlock + j / 2] = static_cast<char>(
+                kShadows ? std::max(byte(j, i), byte(j + 1, i)) : nibble(j, i) | nibble(j + 1, i) << 4);
         }
     }
 }
@@ -144,12 +144,14 @@ void cube::LoadSquares(const Operand& dst, const Operand& src, const AscendC::Lo
     core.Move(dst, src, [&](char* to, const char* from) {
         if (src.type == Type::Int4 && to != core.Data(dst)) transpose = TransposeNibbles<true>;
         for (int64_t r = 0; r < params.repeatTimes; ++r) {
-            transpose(to + r * repeatStep * kFractal, fractalStep * kFractal, from + (params.startIndex + r * params.srcStride) * square);
+            transpose(to + r * repeatStep * kFractal, fractalStep * kFractal,
+                      from + (params.startIndex + r * params.srcStride) * square);
         }
     });
 }
 
-void cube::LoadSparse(const Operand& dst, const Operand& src, const Operand& indices, const AscendC::LoadData2DParams& params)
+void cube::LoadSparse(const Operand& dst, const Operand& src, const Operand& indices,
+                      const AscendC::LoadData2DParams& params)
 {
     constexpr int64_t kIndexBytes = kFractal / 4;
     Core& core = Enter("LoadDataWithSparse");
@@ -167,7 +169,9 @@ void cube::LoadSparse(const Operand& dst, const Operand& src, const Operand& ind
         .Writes("dst", dst, Bytes(fractals * kFractal), kFractal);
     core.Issue();
 
-    core.Move(dst, src, [&](char* to, const char* from) { std::memcpy(to, from + params.startIndex * kFractal, fractals * kFractal); });
+    core.Move(dst, src, [&](char* to, const char* from) {
+        std::memcpy(to, from + params.startIndex * kFractal, fractals * kFractal);
+    });
     std::vector<uint8_t>& hidden = core.state.cube.sparseIndices;
     hidden.resize(CapacityOf(Memory::L0B) / 4);
     std::memcpy(&hidden[dst.address / 4], core.Data(indices) + params.startIndex * kIndexBytes, fractals * kIndexBytes);

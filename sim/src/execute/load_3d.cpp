@@ -125,10 +125,12 @@ struct Windows {
         const bool alongRows = repeat.repeatMode == 0;
         for (int64_t r = 0; r < repeat.repeatTime; ++r) {
             const int64_t step = r * repeat.repeatStride;
-            matrix.ForEachStretch(alongRows ? step * kLines : 0, alongRows ? 0 : step * perBlock, [&](int64_t i, int64_t j, int64_t count, int64_t source) {
-                if (source >= wrapAt && wrapBy > 0) source -= wrapBy;
-                visit(i + (alongRows ? r * rows / repeat.repeatTime : 0), j + (alongRows ? 0 : r * cols / repeat.repeatTime), count, source);
-            });
+            matrix.ForEachStretch(alongRows ? step * kLines : 0, alongRows ? 0 : step * perBlock,
+                                  [&](int64_t i, int64_t j, int64_t count, int64_t source) {
+                                      if (source >= wrapAt && wrapBy > 0) source -= wrapBy;
+                                      visit(i + (alongRows ? r * rows / repeat.repeatTime : 0),
+                                            j + (alongRows ? 0 : r * cols / repeat.repeatTime), count, source);
+                                  });
         }
     }
 
@@ -140,14 +142,16 @@ struct Windows {
 
 /// Writes the windows in the destination's order. T has the size of an element; int4 moves in pairs.
 template <class T>
-void Unfold(char* dstBytes, const char* srcBytes, const Windows& windows, bool transpose, Memory to, int packing, T padding)
+void Unfold(char* dstBytes, const char* srcBytes, const Windows& windows, bool transpose, Memory to, int packing,
+            T padding)
 {
     constexpr int64_t kPerBlock = kBlock / sizeof(T);
     constexpr int64_t kPerFractal = kFractal / sizeof(T);
     auto* dst = reinterpret_cast<T*>(dstBytes);
     const auto* src = reinterpret_cast<const T*>(srcBytes);
     const int64_t width = windows.cols / packing;
-    const int64_t across = to == Memory::L0A && transpose ? RoundUp(windows.rows, kLines) / kPerBlock : CeilDiv(width, kPerBlock);
+    const int64_t across =
+        to == Memory::L0A && transpose ? RoundUp(windows.rows, kLines) / kPerBlock : CeilDiv(width, kPerBlock);
     windows.ForEachStretch([&](int64_t i, int64_t j, int64_t count, int64_t source) {
         j /= packing;
         int64_t step = kPerBlock;
@@ -160,7 +164,8 @@ void Unfold(char* dstBytes, const char* srcBytes, const Windows& windows, bool t
             at += (i / kLines * across + j / kPerBlock) * kPerFractal + i % kLines * kPerBlock + j % kPerBlock;
             step = 1;
         }
-        for (int64_t e = 0; e < count / packing; ++e) at[e * step] = source == kOutside ? padding : src[source / packing + e];
+        for (int64_t e = 0; e < count / packing; ++e)
+            at[e * step] = source == kOutside ? padding : src[source / packing + e];
     });
 }
 
@@ -184,9 +189,13 @@ void cube::Load3D(const Operand& dst, const Operand& src, const Load3DFields& pa
     const int64_t size = src.elementBytes;
     const int64_t boundary = registers.loadBoundary;
     if (boundary > 0) core.CheckRange("the source's address, with a boundary set,", src.address, 0, boundary - 1);
-    const Windows windows{matrix, repeat, perBlock, params.mExtension * (repeat.repeatMode == 0 ? repeat.repeatTime : 1),
+    const Windows windows{matrix,
+                          repeat,
+                          perBlock,
+                          params.mExtension * (repeat.repeatMode == 0 ? repeat.repeatTime : 1),
                           params.kExtension * (repeat.repeatMode == 0 ? 1 : repeat.repeatTime),
-                          (boundary - static_cast<int64_t>(src.address)) / size * packing, boundary / size * packing};
+                          (boundary - static_cast<int64_t>(src.address)) / size * packing,
+                          boundary / size * packing};
 
     int64_t fractals = CeilDiv(windows.rows, kLines) * CeilDiv(windows.cols, perBlock);
     if (dst.memory == Memory::L0B) {
@@ -216,7 +225,8 @@ void cube::Load3D(const Operand& dst, const Operand& src, const Load3DFields& pa
         as(static_cast<uint8_t>(packing == 2 ? (padding & 0xFU) * 0x11U : padding));
     };
     unfold(core.Data(dst), core.Data(src), registers.loadPadding);
-    if (core.checker != nullptr) unfold(reinterpret_cast<char*>(core.Shadow(dst)), reinterpret_cast<char*>(core.Shadow(src)), 0);
+    if (core.checker != nullptr)
+        unfold(reinterpret_cast<char*>(core.Shadow(dst)), reinterpret_cast<char*>(core.Shadow(src)), 0);
 }
 
 void SetLoadPadding(uint64_t bits) { Enter("SetLoadDataPaddingValue").state.cube.loadPadding = bits; }

@@ -71,8 +71,8 @@ private:
 };
 
 /// Turns fractals into plain lines of K values, and int4 into int8. Steps are bytes between fractals.
-char* Gather(Scratch& scratch, const char* src, int64_t lines, int64_t blocks, int64_t lineStep,
-                   int64_t depthStep, bool nibbles)
+char* Gather(Scratch& scratch, const char* src, int64_t lines, int64_t blocks, int64_t lineStep, int64_t depthStep,
+             bool nibbles)
 {
     const int64_t width = nibbles ? 2 * kBlock : kBlock;
     char* const rows = scratch.Reserve(lines * blocks * width);
@@ -114,7 +114,8 @@ void SpoilPadding(const Core& core, const Operand& dst, const Shape& shape)
         core.Spoil(dst, group * groupBytes + shape.m * kSumRow, groupBytes - shape.m * kSumRow);
     }
     const int64_t used = shape.n % kLines * 4;
-    for (int64_t row = 0; used > 0 && row < shape.m; ++row) core.Spoil(dst, shape.n / kLines * groupBytes + row * kSumRow + used, kSumRow - used);
+    for (int64_t row = 0; used > 0 && row < shape.m; ++row)
+        core.Spoil(dst, shape.n / kLines * groupBytes + row * kSumRow + used, kSumRow - used);
 }
 
 /// HF32 keeps 11 bits of fraction.
@@ -122,7 +123,8 @@ void RoundToHf32(char* values, int64_t count, bool tiesToZero)
 {
     for (char* value = values; count-- > 0; value += 4) {
         const auto bits = Load<uint32_t>(value);
-        if ((bits & 0x7F800000U) != 0x7F800000U) Store<uint32_t>(value, (bits + 0x7FFU + (tiesToZero ? 0 : bits >> 12 & 1U)) & ~0xFFFU);
+        if ((bits & 0x7F800000U) != 0x7F800000U)
+            Store<uint32_t>(value, (bits + 0x7FFU + (tiesToZero ? 0 : bits >> 12 & 1U)) & ~0xFFFU);
     }
 }
 
@@ -141,9 +143,11 @@ Lines Unpack(Workspace& space, const char* a, const char* b, const Shape& shape,
 {
     // With one row, the cube reads A as a plain vector.
     const bool vector = shape.m == 1 && !shape.sparse;
-    return {Gather(space.a, a, shape.m, shape.depthBlocks, shape.aPitch * kFractal, vector ? kBlock : kFractal, nibbles),
-            Gather(shape.sparse ? space.compressed : space.b, b, shape.n, shape.StoredBlocks(), kFractal, RoundUp(shape.n, kLines) * kBlock, nibbles),
-            shape.depthBlocks * kBlock * (nibbles ? 2 : 1)};
+    return {
+        Gather(space.a, a, shape.m, shape.depthBlocks, shape.aPitch * kFractal, vector ? kBlock : kFractal, nibbles),
+        Gather(shape.sparse ? space.compressed : space.b, b, shape.n, shape.StoredBlocks(), kFractal,
+               RoundUp(shape.n, kLines) * kBlock, nibbles),
+        shape.depthBlocks * kBlock * (nibbles ? 2 : 1)};
 }
 
 /// Puts each pair of weights back among its four.
@@ -167,7 +171,16 @@ void Multiply(char* l0c, bool accumulate, const Lines& lines, const Operand& ope
     thread_local Scratch product;
     const int64_t ld = lines.pitch / operand.elementBytes;
     const bool integers = operand.elementBytes == 1;
-    simd::GemmProblem problem{shape.m, shape.n, shape.k, DTypeOf(operand.type), integers ? DType::Int32 : DType::Float32, {lines.a, ld, 1}, {lines.b, 1, ld}, nullptr, l0c, kLines};
+    simd::GemmProblem problem{shape.m,
+                              shape.n,
+                              shape.k,
+                              DTypeOf(operand.type),
+                              integers ? DType::Int32 : DType::Float32,
+                              {lines.a, ld, 1},
+                              {lines.b, 1, ld},
+                              nullptr,
+                              l0c,
+                              kLines};
     problem.cGroupStride = RoundUp(shape.m, kLines) * kLines;
     if (integers && accumulate) {
         // One product cannot overflow, but adding it can, and the cube saturates.
@@ -180,26 +193,31 @@ void Multiply(char* l0c, bool accumulate, const Lines& lines, const Operand& ope
     simd::Gemm(problem, {1});
 }
 
-void Shade(Core& core, const Operand& dst, const Operand& a, const Operand& b, const Lines& data, bool accumulate, const Shape& shape)
+void Shade(Core& core, const Operand& dst, const Operand& a, const Operand& b, const Lines& data, bool accumulate,
+           const Shape& shape)
 {
     thread_local Workspace space;
-    const Lines lines = Unpack(space, reinterpret_cast<const char*>(core.Shadow(a)), reinterpret_cast<const char*>(core.Shadow(b)), shape, false);
+    const Lines lines = Unpack(space, reinterpret_cast<const char*>(core.Shadow(a)),
+                               reinterpret_cast<const char*>(core.Shadow(b)), shape, false);
     const int64_t bytes = a.type == Type::Int4 ? shape.k / 2 : shape.k * a.elementBytes;
     const bool zerosCancel = a.type == Type::Int8 && !shape.sparse;
     const ShadowLines rows{lines.a, zerosCancel ? data.a : nullptr, shape.m, lines.pitch, bytes};
-    const ShadowLines cols{lines.b, zerosCancel ? data.b : nullptr, shape.n, shape.StoredBlocks() * kBlock, shape.sparse ? bytes / 2 : bytes};
+    const ShadowLines cols{lines.b, zerosCancel ? data.b : nullptr, shape.n, shape.StoredBlocks() * kBlock,
+                           shape.sparse ? bytes / 2 : bytes};
     const std::vector<uint8_t> ofRows = ShadowOfEachLine(core, rows, cols);
     const std::vector<uint8_t> ofCols = ShadowOfEachLine(core, cols, rows);
     uint8_t* const shadows = core.Shadow(dst);
     for (int64_t col = 0; col < shape.n; ++col) {
         uint8_t* shadow = shadows + (col / kLines * RoundUp(shape.m, kLines) * kLines + col % kLines) * 4;
         for (int64_t row = 0; row < shape.m; ++row, shadow += kSumRow) {
-            std::memset(shadow, std::max({ofRows[row], ofCols[col], accumulate ? core.Derive(*shadow) : uint8_t{0}}), 4);
+            std::memset(shadow, std::max({ofRows[row], ofCols[col], accumulate ? core.Derive(*shadow) : uint8_t{0}}),
+                        4);
         }
     }
 }
 
-void Run(Core& core, const Operand& dst, const Operand& a, const Operand& b, const Operand* bias, const AscendC::MmadParams& params, bool sparse)
+void Run(Core& core, const Operand& dst, const Operand& a, const Operand& b, const Operand* bias,
+         const AscendC::MmadParams& params, bool sparse)
 {
     CheckOperands(core, dst, a, b, bias, params);
     if (params.m == 0 || params.n == 0 || params.k == 0) return;
@@ -210,9 +228,14 @@ void Run(Core& core, const Operand& dst, const Operand& a, const Operand& b, con
     const Start start = StartOf(bias, params);
     const Operand table = bias != nullptr ? *bias : Operand{Memory::BT, dst.type, 4, 0, CapacityOf(Memory::BT)};
     const Footprint result = Bytes(CeilDiv(shape.m, kLines) * CeilDiv(shape.n, kLines) * kSumFractal);
-    const Footprint left = shape.m == 1 && !sparse ? Bytes(blocks * kBlock) : Bytes(blocks * kFractal).Repeat(CeilDiv(shape.m, kLines), shape.aPitch * kFractal);
+    const Footprint left = shape.m == 1 && !sparse
+                               ? Bytes(blocks * kBlock)
+                               : Bytes(blocks * kFractal).Repeat(CeilDiv(shape.m, kLines), shape.aPitch * kFractal);
 
-    Instruction& instruction = core.Begin(PIPE_M).Reads("a", a, left, kFractal).Reads("b", b, Bytes(shape.StoredBlocks() * RoundUp(shape.n, kLines) * kBlock), kFractal);
+    Instruction& instruction =
+        core.Begin(PIPE_M)
+            .Reads("a", a, left, kFractal)
+            .Reads("b", b, Bytes(shape.StoredBlocks() * RoundUp(shape.n, kLines) * kBlock), kFractal);
     if (start == Start::BiasTable) instruction.Reads("bias", table, Bytes(shape.n * 4), kSumRow);
     if (start == Start::Previous) instruction.Reads("dst", dst, result, kSumFractal);
     instruction.Writes("dst", dst, result, kSumFractal).interlocked = shape.m / kLines * (shape.n / kLines) >= 10;
@@ -225,7 +248,8 @@ void Run(Core& core, const Operand& dst, const Operand& a, const Operand& b, con
         RoundToHf32(lines.a, shape.m * lines.pitch / 4, registers.hf32TiesToZero);
         RoundToHf32(lines.b, shape.n * lines.pitch / 4, registers.hf32TiesToZero);
     }
-    if (start == Start::BiasTable) core.Move(dst, table, [&](char* to, const char* from) { SpreadBias(to, from, shape); });
+    if (start == Start::BiasTable)
+        core.Move(dst, table, [&](char* to, const char* from) { SpreadBias(to, from, shape); });
     Multiply(core.Data(dst), start != Start::Zero, lines, a, shape);
     if (core.Tainted()) Shade(core, dst, a, b, lines, start != Start::Zero, shape);
     SpoilPadding(core, dst, shape);
@@ -233,7 +257,8 @@ void Run(Core& core, const Operand& dst, const Operand& a, const Operand& b, con
 
 } // namespace
 
-void cube::Mmad(const Operand& dst, const Operand& a, const Operand& b, const Operand* bias, const AscendC::MmadParams& params)
+void cube::Mmad(const Operand& dst, const Operand& a, const Operand& b, const Operand* bias,
+                const AscendC::MmadParams& params)
 {
     Core& core = Enter("Mmad");
     if (core.OnCube()) Run(core, dst, a, b, bias, params, false);
@@ -253,4 +278,7 @@ void cube::MmadSparse(const Operand& dst, const Operand& a, const Operand& b, co
 } // namespace kukri::sim
 
 void AscendC::SetHF32Mode(bool on) { kukri::sim::Enter("SetHF32Mode").state.cube.hf32 = on; }
-void AscendC::SetHF32TransMode(bool tiesToZero) { kukri::sim::Enter("SetHF32TransMode").state.cube.hf32TiesToZero = tiesToZero; }
+void AscendC::SetHF32TransMode(bool tiesToZero)
+{
+    kukri::sim::Enter("SetHF32TransMode").state.cube.hf32TiesToZero = tiesToZero;
+}

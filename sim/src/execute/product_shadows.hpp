@@ -25,7 +25,8 @@ inline std::vector<uint8_t> ShadowOfEachLine(const Core& core, const ShadowLines
             for (int64_t i = 0; other.values != nullptr && i < other.count; ++i) {
                 // A line that is unwritten from its start taints its own results.
                 const char* theirs = other.shadows + i * other.pitch;
-                for (int64_t q = 0; theirs[0] == 0 && q < own.bytes; ++q) matters[q] |= (other.values[i * other.pitch + q] | theirs[q]) != 0 ? 0xFF : 0;
+                for (int64_t q = 0; theirs[0] == 0 && q < own.bytes; ++q)
+                    matters[q] |= (other.values[i * other.pitch + q] | theirs[q]) != 0 ? 0xFF : 0;
             }
         }
         worst[line] = shadow[0];

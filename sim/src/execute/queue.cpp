@@ -45,7 +45,8 @@ std::pair<HardEvent, HardEvent> EventsOf(Core& core, Memory from, Memory to)
 
 HardEvent ForwardOf(Core& core, const Queue& queue, Direction direction)
 {
-    return direction.from == TPosition::MAX ? queue.forward : EventsOf(core, MemoryOf(direction.from), MemoryOf(direction.to)).first;
+    return direction.from == TPosition::MAX ? queue.forward
+                                            : EventsOf(core, MemoryOf(direction.from), MemoryOf(direction.to)).first;
 }
 
 Queue& Find(Core& core, QueueId id)
@@ -77,7 +78,8 @@ QueueId InitQueue(Pool* pool, const QueueType& type, uint8_t blocks, uint32_t by
     Core& core = Enter("InitBuffer");
     core.CheckRange("the queue's depth", type.depth, 0, 255);
     core.CheckRange("the number of blocks", blocks, 1, 255);
-    if (type.configuredBlocks != 0) core.CheckRange("the number of blocks", blocks, type.configuredBlocks, type.configuredBlocks);
+    if (type.configuredBlocks != 0)
+        core.CheckRange("the number of blocks", blocks, type.configuredBlocks, type.configuredBlocks);
     if (type.configuredBytes != 0) core.CheckRange("the length", bytes, type.configuredBytes, type.configuredBytes);
     const auto [forward, release] = EventsOf(core, MemoryOf(type.from), MemoryOf(type.to));
     const TPosition home = MemoryOf(type.to) == Memory::GM ? type.from : type.to;
@@ -110,7 +112,8 @@ TBuffAddr Alloc(QueueId id)
         slot.allocated = true;
         slot.dequeued = false;
         slot.site = core.Site();
-        Await(core, queue.release, queue.depth > 0 ? std::exchange(slot.releaseId, -1) : slot.releaseId, queue.depth > 0);
+        Await(core, queue.release, queue.depth > 0 ? std::exchange(slot.releaseId, -1) : slot.releaseId,
+              queue.depth > 0);
         return slot.address;
     }
     core.Fail(Problem::Deadlock, "all ", queue.slots.size(), " blocks of the queue are taken; a FreeTensor is missing");
@@ -123,7 +126,8 @@ void EnQue(QueueId id, TBufHandle block, Direction direction)
     Slot& slot = Find(core, queue, block);
     if (!slot.allocated) core.Warn("the tensor was already freed");
     if (queue.depth == 0) return SetFlag(core, queue.forward, slot.forwardId);
-    if (static_cast<int32_t>(queue.queued.size()) >= queue.depth) core.Flag(Problem::Parameter, "the queue is full; its depth is ", queue.depth);
+    if (static_cast<int32_t>(queue.queued.size()) >= queue.depth)
+        core.Flag(Problem::Parameter, "the queue is full; its depth is ", queue.depth);
     const HardEvent event = ForwardOf(core, queue, direction);
     queue.queued.push_back({&slot, event, Raise(core, event)});
 }
@@ -166,7 +170,8 @@ void AwaitReleases(QueueId id)
 QueueCounts Count(QueueId id)
 {
     const Queue& queue = Find(Enter("TQue"), id);
-    const auto free = std::count_if(queue.slots.begin(), queue.slots.end(), [](const Slot& slot) { return !slot.allocated; });
+    const auto free =
+        std::count_if(queue.slots.begin(), queue.slots.end(), [](const Slot& slot) { return !slot.allocated; });
     return {static_cast<int32_t>(queue.queued.size()), static_cast<int32_t>(free)};
 }
 
@@ -177,7 +182,8 @@ AscendC::TBufState StateOf(QueueId id, TBufHandle block)
     Queue& queue = Find(core, id);
     const Slot& slot = Find(core, queue, block);
     if (!slot.allocated) return State::FREE;
-    if (std::any_of(queue.queued.begin(), queue.queued.end(), [&](const auto& entry) { return entry.slot == &slot; })) return State::ENQUE;
+    if (std::any_of(queue.queued.begin(), queue.queued.end(), [&](const auto& entry) { return entry.slot == &slot; }))
+        return State::ENQUE;
     return slot.dequeued ? State::DEQUE : State::OCCUPIED;
 }
 

@@ -9,7 +9,9 @@ namespace {
 /// Checks the bytes that a call needs, and waits for this core's pipes.
 void Open(Core& core, const Operand& gm, const Footprint& slots, const Operand& ub, int64_t scratch)
 {
-    core.Begin(PIPE_MTE3).Writes("the GM workspace", gm, slots, 4).Writes("the UB workspace", ub, Bytes(scratch), kBlock);
+    core.Begin(PIPE_MTE3)
+        .Writes("the GM workspace", gm, slots, 4)
+        .Writes("the UB workspace", ub, Bytes(scratch), kBlock);
     core.Validate();
     if (core.checker != nullptr) core.checker->Exempt(gm, slots.End());
     Barrier(core, PIPE_ALL);
@@ -59,9 +61,11 @@ void SyncThroughMemory(const Operand& gm, const Operand& ub, int32_t cores, bool
     GridSignals::Barrier* barrier = nullptr;
     core.grid.Signal([&] {
         barrier = &core.grid.signals.barriers[gm.address];
-        if (const std::optional<Token> joint = barrier->rendezvous.Arrive(round, participants, token)) barrier->tokens[barrier->completed++ % 2] = *joint;
+        if (const std::optional<Token> joint = barrier->rendezvous.Arrive(round, participants, token))
+            barrier->tokens[barrier->completed++ % 2] = *joint;
     });
-    core.WaitUntil([=] { return barrier->completed > round; }, Concat("waits for ", participants, " cores, not all of which will arrive"));
+    core.WaitUntil([=] { return barrier->completed > round; },
+                   Concat("waits for ", participants, " cores, not all of which will arrive"));
     Receive(core, barrier->tokens[round % 2]);
 }
 
@@ -83,7 +87,8 @@ void PassBaton(const Operand& gm, const Operand& ub, int32_t block, int32_t even
     // Several cores may be after one slot.
     while (!taken) {
         core.WaitUntil([&batons, slot, set] { return (batons.count(slot) == 0) == set; },
-                       Concat("waits for an ", set ? "IBWait" : "IBSet", " of block ", block, " and event ", event, " that will not come"));
+                       Concat("waits for an ", set ? "IBWait" : "IBSet", " of block ", block, " and event ", event,
+                              " that will not come"));
         core.grid.Signal([&] {
             if (set && batons.emplace(slot, token).second) taken = token;
             if (!set && batons.count(slot) != 0) taken = batons.extract(slot).mapped();
@@ -95,7 +100,8 @@ void PassBaton(const Operand& gm, const Operand& ub, int32_t block, int32_t even
 void InitTurns(const Operand& gm, const Operand& ub)
 {
     Core& core = Enter("InitDetermineComputeWorkspace");
-    if (core.OnVector()) Open(core, gm, Bytes(core.grid.config.blocks * kBlock), ub, (core.grid.config.blocks + 1) * kBlock);
+    if (core.OnVector())
+        Open(core, gm, Bytes(core.grid.config.blocks * kBlock), ub, (core.grid.config.blocks + 1) * kBlock);
 }
 
 void TakeTurn(const Operand& gm, const Operand& ub, bool begin)
@@ -107,7 +113,8 @@ void TakeTurn(const Operand& gm, const Operand& ub, bool begin)
     core.grid.Signal([&] { turns = &core.grid.signals.turns[gm.address]; });
     int64_t& taken = core.state.signals.turnsTaken[gm.address];
     const int64_t own = taken * VectorCores(core) + VectorIndex(core);
-    core.WaitUntil([=] { return turns->finished >= own; }, "waits for the block before it, whose NotifyNextBlock will not come");
+    core.WaitUntil([=] { return turns->finished >= own; },
+                   "waits for the block before it, whose NotifyNextBlock will not come");
     if (begin) return Receive(core, turns->token);
     const Token token = Send(core);
     core.grid.Signal([&] { *turns = {own + 1, token}; });

@@ -37,7 +37,8 @@ void Storer::StoreWithCare(int64_t offset, const char* values, const uint8_t* sh
     VisitType(mode.type, [&](auto element) {
         using T = decltype(element);
         char* const to = data_ + offset;
-        for (int64_t i = 0; i < bytes; i += sizeof(T)) Store<T>(to + i, Combine<T>(mode.op, Load<T>(to + i), Load<T>(values + i)));
+        for (int64_t i = 0; i < bytes; i += sizeof(T))
+            Store<T>(to + i, Combine<T>(mode.op, Load<T>(to + i), Load<T>(values + i)));
     });
 }
 

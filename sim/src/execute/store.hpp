@@ -9,7 +9,11 @@ class Storer {
 public:
     /// For the instruction just issued. With `wholeBlocks`, it cannot help storing the padding of a last block.
     Storer(Core& core, const Operand& dst, bool wholeBlocks = false)
-        : core_(core), dst_(dst), data_(core.Data(dst)), wholeBlocks_(wholeBlocks), plain_(!core.Current().atomic && !core.Tainted())
+        : core_(core),
+          dst_(dst),
+          data_(core.Data(dst)),
+          wholeBlocks_(wholeBlocks),
+          plain_(!core.Current().atomic && !core.Tainted())
     {
     }
 

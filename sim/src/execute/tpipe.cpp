@@ -30,7 +30,8 @@ void Start(Core& core, AscendC::TPipe* owner)
 
 TBuffAddr Block(TPosition position, int64_t address, int64_t bytes)
 {
-    return {static_cast<uint32_t>(bytes), static_cast<uint32_t>(address), nullptr, static_cast<uint8_t>(position), static_cast<uint32_t>(address + bytes)};
+    return {static_cast<uint32_t>(bytes), static_cast<uint32_t>(address), nullptr, static_cast<uint8_t>(position),
+            static_cast<uint32_t>(address + bytes)};
 }
 
 TBuffAddr Reserve(Core& core, Pool* pool, TPosition position, uint32_t bytes)
@@ -39,8 +40,11 @@ TBuffAddr Reserve(Core& core, Pool* pool, TPosition position, uint32_t bytes)
     const int64_t rounded = RoundUp(bytes, kBlock);
     if (CapacityOf(memory) == 0) core.Fail(Problem::Parameter, "the position is not on the chip");
     if (pool != nullptr) {
-        if (MemoryOf(static_cast<TPosition>(pool->range.logicPos)) != memory) core.Fail(Problem::Parameter, "the TBufPool has had no InitBufPool in ", memory);
-        if (pool->used + rounded > pool->range.dataLen) core.Fail(Problem::Capacity, "needs ", pool->used + rounded, " bytes of a TBufPool that has ", pool->range.dataLen);
+        if (MemoryOf(static_cast<TPosition>(pool->range.logicPos)) != memory)
+            core.Fail(Problem::Parameter, "the TBufPool has had no InitBufPool in ", memory);
+        if (pool->used + rounded > pool->range.dataLen)
+            core.Fail(Problem::Capacity, "needs ", pool->used + rounded, " bytes of a TBufPool that has ",
+                      pool->range.dataLen);
         pool->used += rounded;
         return Block(position, pool->range.bufferAddr + pool->used - rounded, rounded);
     }
@@ -51,7 +55,8 @@ TBuffAddr Reserve(Core& core, Pool* pool, TPosition position, uint32_t bytes)
     const int64_t needed = cursor + (memory == Memory::L1 ? pipe.fromTopOfL1 : 0);
     // More of the fixpipe buffer may be claimed than can be accessed.
     const int64_t capacity = memory == Memory::FB ? 7 * int64_t{1024} : CapacityOf(memory);
-    if (needed > capacity) core.Fail(Problem::Capacity, "needs ", needed, " bytes of ", memory, ", which has ", capacity);
+    if (needed > capacity)
+        core.Fail(Problem::Capacity, "needs ", needed, " bytes of ", memory, ", which has ", capacity);
     return Block(position, position == TPosition::TSCM ? capacity - pipe.fromTopOfL1 : cursor - rounded, rounded);
 }
 
@@ -71,8 +76,10 @@ int8_t FreeId(Core& core, HardEvent event, bool claim)
 
 TBuffAddr Claim(Core& core, Pool* pool, TPosition position, uint32_t bytes)
 {
-    if (pool != nullptr && ++pool->blocks > pool->maxBlocks) core.Fail(Problem::Capacity, "this TBufPool manages at most ", pool->maxBlocks, " blocks");
-    if (pool == nullptr && ++core.state.pipe.blocks > kMaxBlocks) core.Fail(Problem::Capacity, "a TPipe manages at most ", kMaxBlocks, " blocks");
+    if (pool != nullptr && ++pool->blocks > pool->maxBlocks)
+        core.Fail(Problem::Capacity, "this TBufPool manages at most ", pool->maxBlocks, " blocks");
+    if (pool == nullptr && ++core.state.pipe.blocks > kMaxBlocks)
+        core.Fail(Problem::Capacity, "a TPipe manages at most ", kMaxBlocks, " blocks");
     return Reserve(core, pool, position, bytes);
 }
 
@@ -111,7 +118,10 @@ void Reset(Pool* pool)
     pool->used = pool->blocks = 0;
 }
 
-int8_t FindEventId(HardEvent event, bool claim) { return FreeId(Enter(claim ? "AllocEventID" : "FetchEventID"), event, claim); }
+int8_t FindEventId(HardEvent event, bool claim)
+{
+    return FreeId(Enter(claim ? "AllocEventID" : "FetchEventID"), event, claim);
+}
 
 void ReleaseEventId(HardEvent event, int8_t id)
 {
@@ -120,7 +130,10 @@ void ReleaseEventId(HardEvent event, int8_t id)
     core.state.pipe.claimedIds[static_cast<int>(event)][id] = false;
 }
 
-TBuffAddr InitBuffer(Pool* pool, TPosition position, uint32_t bytes) { return Claim(Enter("InitBuffer"), pool, position, bytes); }
+TBuffAddr InitBuffer(Pool* pool, TPosition position, uint32_t bytes)
+{
+    return Claim(Enter("InitBuffer"), pool, position, bytes);
+}
 
 void InitPool(Pool* parent, Pool& pool, TPosition position, uint32_t bytes, const Pool* overlaid)
 {
@@ -129,17 +142,22 @@ void InitPool(Pool* parent, Pool& pool, TPosition position, uint32_t bytes, cons
     if (overlaid != nullptr && bytes > overlaid->range.dataLen) {
         core.Fail(Problem::Capacity, "needs ", bytes, " bytes of a TBufPool that has ", overlaid->range.dataLen);
     }
-    pool.range = overlaid == nullptr ? Reserve(core, parent, position, bytes) : Block(position, overlaid->range.bufferAddr, RoundUp(bytes, kBlock));
+    pool.range = overlaid == nullptr ? Reserve(core, parent, position, bytes)
+                                     : Block(position, overlaid->range.bufferAddr, RoundUp(bytes, kBlock));
     pool.used = pool.blocks = 0;
 }
 
 TBuffAddr Part(const TBuffAddr& whole, uint64_t offset, uint64_t bytes)
 {
     Core& core = Enter("TBuf::Get");
-    if (whole.logicPos == static_cast<uint8_t>(TPosition::MAX)) core.Fail(Problem::Parameter, "the TBuf has had no InitBuffer");
-    if (offset + bytes > whole.dataLen) core.Flag(Problem::Capacity, "needs ", offset + bytes, " bytes of a TBuf that has ", whole.dataLen);
-    if (offset % kBlock != 0) core.Flag(Problem::Parameter, "the offset is ", offset, "; it must be a multiple of ", kBlock);
-    return {static_cast<uint32_t>(bytes), static_cast<uint32_t>(whole.bufferAddr + offset), nullptr, whole.logicPos, whole.blockEnd};
+    if (whole.logicPos == static_cast<uint8_t>(TPosition::MAX))
+        core.Fail(Problem::Parameter, "the TBuf has had no InitBuffer");
+    if (offset + bytes > whole.dataLen)
+        core.Flag(Problem::Capacity, "needs ", offset + bytes, " bytes of a TBuf that has ", whole.dataLen);
+    if (offset % kBlock != 0)
+        core.Flag(Problem::Parameter, "the offset is ", offset, "; it must be a multiple of ", kBlock);
+    return {static_cast<uint32_t>(bytes), static_cast<uint32_t>(whole.bufferAddr + offset), nullptr, whole.logicPos,
+            whole.blockEnd};
 }
 
 TBuffAddr Unclaimed(TPosition position)

@@ -38,8 +38,9 @@ inline void IssueWithUnitFlag(Core& core, Instruction& instruction, uint8_t mode
         const bool needSet = instruction.pipe == PIPE_FIX;
         if ((touched & (needSet ? ~flags : flags)).any()) {
             core.Fail(Problem::Deadlock,
-                      needSet ? "waits for the unit flag of an L0C fractal that no Mmad with unitFlag 3 has set"
-                              : "waits for the unit flag of an L0C fractal that no Fixpipe with unitFlag 3 has cleared");
+                      needSet
+                          ? "waits for the unit flag of an L0C fractal that no Mmad with unitFlag 3 has set"
+                          : "waits for the unit flag of an L0C fractal that no Fixpipe with unitFlag 3 has cleared");
         }
         if (mode == 3) flags ^= touched;
     }

@@ -16,7 +16,10 @@ constexpr int64_t kSumFractal = 1024; // bytes
 constexpr int64_t CeilDiv(int64_t a, int64_t b) { return (a + b - 1) / b; }
 constexpr int64_t RoundUp(int64_t a, int64_t b) { return CeilDiv(a, b) * b; }
 
-constexpr int64_t WidthOf(const Operand& operand) { return operand.type == Type::Int4 ? 4 : 8 * operand.elementBytes; } // bits
+constexpr int64_t WidthOf(const Operand& operand)
+{
+    return operand.type == Type::Int4 ? 4 : 8 * operand.elementBytes;
+} // bits
 
 /// C0: the elements in a block.
 constexpr int64_t PerBlock(const Operand& operand)

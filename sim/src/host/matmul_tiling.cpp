@@ -95,7 +95,8 @@ int32_t MatmulApiTiling::SetTraverse(MatrixTraverse order)
 MatmulApiTiling::Extents MatmulApiTiling::ChooseShare(const Extents& work) const
 {
     const auto cut = [](int64_t extent, int64_t fixed, int64_t parts, int64_t unit) {
-        return fixed > 0 ? std::min(fixed, extent) : std::min(extent, RoundUp(CeilDiv(extent, parts), std::max(unit, kLines)));
+        return fixed > 0 ? std::min(fixed, extent)
+                         : std::min(extent, RoundUp(CeilDiv(extent, parts), std::max(unit, kLines)));
     };
     const auto cost = [&](const Extents& share) {
         return std::tuple(share.m * share.n, work.m % share.m + work.n % share.n != 0, share.m + share.n);
@@ -103,33 +104,45 @@ MatmulApiTiling::Extents MatmulApiTiling::ChooseShare(const Extents& work) const
     const auto cores = [&](const Extents& share) { return CeilDiv(work.m, share.m) * CeilDiv(work.n, share.n); };
     Extents best{cut(work.m, share_.m, 1, 0), cut(work.n, share_.n, 1, 0), work.k};
     for (int64_t down = 1; down <= coreLimit_; ++down) {
-        const Extents share{cut(work.m, share_.m, down, tile_.m), cut(work.n, share_.n, coreLimit_ / down, tile_.n), work.k};
+        const Extents share{cut(work.m, share_.m, down, tile_.m), cut(work.n, share_.n, coreLimit_ / down, tile_.n),
+                            work.k};
         if (cores(share) <= coreLimit_ && cost(share) < cost(best)) best = share;
     }
-    if (splitsDepth_) best.k = cut(work.k, share_.k, std::max<int64_t>(1, coreLimit_ / cores(best)), 8 * kBlock / operandBits_);
+    if (splitsDepth_)
+        best.k = cut(work.k, share_.k, std::max<int64_t>(1, coreLimit_ / cores(best)), 8 * kBlock / operandBits_);
     return best;
 }
 
 bool MatmulApiTiling::Plan()
 {
     TCubeTiling& t = result_;
-    if (t.M <= 0 && SetOrgShape(work_.m, work_.n, work_.k) != 0) return Refuse("it needs SetOrgShape, with extents above 0");
-    const Extents work{work_.m > 0 ? work_.m : t.M, work_.n > 0 ? work_.n : t.N, work_.k > 0 ? work_.k : std::min(t.Ka, t.Kb)};
+    if (t.M <= 0 && SetOrgShape(work_.m, work_.n, work_.k) != 0)
+        return Refuse("it needs SetOrgShape, with extents above 0");
+    const Extents work{work_.m > 0 ? work_.m : t.M, work_.n > 0 ? work_.n : t.N,
+                       work_.k > 0 ? work_.k : std::min(t.Ka, t.Kb)};
     const Extents share = ChooseShare(work);
     cores_ = {CeilDiv(work.m, share.m), CeilDiv(work.n, share.n), CeilDiv(work.k, share.k)};
     t.usedCoreNum = std::min<int64_t>(coreLimit_, cores_.m * cores_.n * cores_.k);
     std::tie(t.singleCoreM, t.singleCoreN, t.singleCoreK) = std::tie(share.m, share.n, share.k);
 
-    const int64_t sums = (l0cBytes_ > 0 ? std::min<int64_t>(l0cBytes_, CapacityOf(Memory::L0C)) : CapacityOf(Memory::L0C)) / 4;
-    t.baseM = tile_.m > 0 ? tile_.m : TileWithin(share.m, std::min<int64_t>(128, sums / std::max(tile_.n, kLines)), kLines);
+    const int64_t sums =
+        (l0cBytes_ > 0 ? std::min<int64_t>(l0cBytes_, CapacityOf(Memory::L0C)) : CapacityOf(Memory::L0C)) / 4;
+    t.baseM =
+        tile_.m > 0 ? tile_.m : TileWithin(share.m, std::min<int64_t>(128, sums / std::max(tile_.n, kLines)), kLines);
     t.baseN = tile_.n > 0 ? tile_.n : TileWithin(share.n, std::min<int64_t>(256, sums / t.baseM), kLines);
-    if (int64_t{t.baseM} * t.baseN > sums) return Refuse("a tile of ", t.baseM, " x ", t.baseN, " needs ", int64_t{4} * t.baseM * t.baseN, " bytes of L0C, which has ", 4 * sums);
-    if (t.isBias != 0 && t.baseN * 4 > CapacityOf(Memory::BT)) return Refuse("the bias table holds ", CapacityOf(Memory::BT) / 4, " columns, and baseN is ", t.baseN);
+    if (int64_t{t.baseM} * t.baseN > sums)
+        return Refuse("a tile of ", t.baseM, " x ", t.baseN, " needs ", int64_t{4} * t.baseM * t.baseN,
+                      " bytes of L0C, which has ", 4 * sums);
+    if (t.isBias != 0 && t.baseN * 4 > CapacityOf(Memory::BT))
+        return Refuse("the bias table holds ", CapacityOf(Memory::BT) / 4, " columns, and baseN is ", t.baseN);
 
     const auto bytes = [&](int64_t lines, int64_t depth) { return lines * depth * operandBits_ / 8; };
     const int64_t longer = std::max(t.baseM, t.baseN);
-    t.baseK = tile_.k > 0 ? tile_.k : TileWithin(share.k, CapacityOf(Memory::L0A) / 2 / bytes(longer, 1), std::max(kLines, 8 * kBlock / operandBits_));
-    if (bytes(longer, t.baseK) > CapacityOf(Memory::L0A)) return Refuse("a tile of ", longer, " x ", t.baseK, " does not fit L0A or L0B");
+    t.baseK = tile_.k > 0 ? tile_.k
+                          : TileWithin(share.k, CapacityOf(Memory::L0A) / 2 / bytes(longer, 1),
+                                       std::max(kLines, 8 * kBlock / operandBits_));
+    if (bytes(longer, t.baseK) > CapacityOf(Memory::L0A))
+        return Refuse("a tile of ", longer, " x ", t.baseK, " does not fit L0A or L0B");
     const auto buffers = [](int64_t needed, int64_t room) { return 2 * needed <= room ? 2 : 1; };
     t.dbL0A = buffers(bytes(t.baseM, t.baseK), CapacityOf(Memory::L0A));
     t.dbL0B = buffers(bytes(t.baseN, t.baseK), CapacityOf(Memory::L0B));

@@ -38,7 +38,9 @@ thread_local std::string lastMessage;
 
 aclError CheckDeviceId(const char* call, int32_t device)
 {
-    if (device != 0) return Refuse(ACL_ERROR_RT_INVALID_DEVICEID, call, Concat("there is no device ", device, "; the virtual NPU is device 0"));
+    if (device != 0)
+        return Refuse(ACL_ERROR_RT_INVALID_DEVICEID, call,
+                      Concat("there is no device ", device, "; the virtual NPU is device 0"));
     try {
         CurrentChip();
     } catch (const std::invalid_argument& error) {
@@ -91,10 +93,23 @@ aclFloat16 aclFloatToFloat16(float value) { return half(value).bits; }
 size_t aclDataTypeSize(aclDataType type)
 {
     switch (type) {
-        case ACL_INT8: case ACL_UINT8: case ACL_BOOL: case ACL_INT4: case ACL_UINT1: return 1;
-        case ACL_FLOAT16: case ACL_BF16: case ACL_INT16: case ACL_UINT16: return 2;
-        case ACL_FLOAT: case ACL_INT32: case ACL_UINT32: case ACL_COMPLEX32: return 4;
-        case ACL_DOUBLE: case ACL_INT64: case ACL_UINT64: case ACL_COMPLEX64: return 8;
+        case ACL_INT8:
+        case ACL_UINT8:
+        case ACL_BOOL:
+        case ACL_INT4:
+        case ACL_UINT1: return 1;
+        case ACL_FLOAT16:
+        case ACL_BF16:
+        case ACL_INT16:
+        case ACL_UINT16: return 2;
+        case ACL_FLOAT:
+        case ACL_INT32:
+        case ACL_UINT32:
+        case ACL_COMPLEX32: return 4;
+        case ACL_DOUBLE:
+        case ACL_INT64:
+        case ACL_UINT64:
+        case ACL_COMPLEX64: return 8;
         case ACL_COMPLEX128: return 16;
         default: return 0;
     }
@@ -129,14 +144,17 @@ aclError aclrtGetRunMode(aclrtRunMode* mode) { return Answer(__func__, mode, ACL
 aclError aclrtGetDeviceInfo(uint32_t device, aclrtDevAttr attribute, int64_t* value)
 {
     if (const aclError error = CheckDeviceId(__func__, device)) return error;
-    return Answer(__func__, value, attribute == ACL_DEV_ATTR_VECTOR_CORE_NUM ? CurrentChip().vectorCores : CurrentChip().cubeCores);
+    return Answer(__func__, value,
+                  attribute == ACL_DEV_ATTR_VECTOR_CORE_NUM ? CurrentChip().vectorCores : CurrentChip().cubeCores);
 }
 
 aclError aclGetDeviceCapability(uint32_t device, aclDeviceInfo info, int64_t* value)
 {
     if (const aclError error = CheckDeviceId(__func__, device)) return error;
     if (info == ACL_DEVICE_INFO_L2_SIZE) return Answer(__func__, value, CurrentChip().l2Bytes);
-    return aclrtGetDeviceInfo(device, info == ACL_DEVICE_INFO_VECTOR_CORE_NUM ? ACL_DEV_ATTR_VECTOR_CORE_NUM : ACL_DEV_ATTR_CUBE_CORE_NUM, value);
+    return aclrtGetDeviceInfo(
+        device, info == ACL_DEVICE_INFO_VECTOR_CORE_NUM ? ACL_DEV_ATTR_VECTOR_CORE_NUM : ACL_DEV_ATTR_CUBE_CORE_NUM,
+        value);
 }
 
 const char* aclrtGetSocName() { return CheckDeviceId(__func__, 0) == ACL_SUCCESS ? CurrentChip().soc : nullptr; }
@@ -154,7 +172,8 @@ aclError aclrtCreateContext(aclrtContext* handle, int32_t device)
 {
     if (const aclError error = CheckDeviceId(__func__, device)) return error;
     const std::lock_guard lock(TheContexts().mutex);
-    if (const aclError error = Answer(__func__, handle, reinterpret_cast<aclrtContext>(TheContexts().created + 1))) return error;
+    if (const aclError error = Answer(__func__, handle, reinterpret_cast<aclrtContext>(TheContexts().created + 1)))
+        return error;
     context = ++TheContexts().created;
     TheContexts().live.insert(context);
     return ACL_SUCCESS;
@@ -165,7 +184,8 @@ aclError aclrtDestroyContext(aclrtContext handle)
     const auto doomed = reinterpret_cast<uintptr_t>(handle);
     const std::lock_guard lock(TheContexts().mutex);
     if (doomed == Contexts::kDefault || TheContexts().live.erase(doomed) == 0) {
-        return Refuse(ACL_ERROR_RT_PARAM_INVALID, __func__, "the context did not come from aclrtCreateContext, or was already destroyed");
+        return Refuse(ACL_ERROR_RT_PARAM_INVALID, __func__,
+                      "the context did not come from aclrtCreateContext, or was already destroyed");
     }
     if (context == doomed) context = deviceUses > 0 ? Contexts::kDefault : 0;
     return ACL_SUCCESS;

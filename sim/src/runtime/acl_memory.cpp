@@ -38,25 +38,36 @@ enum class Side { Host, Device, Either };
 
 aclError CheckSpan(const char* call, const char* role, uint64_t address, size_t bytes, Side side)
 {
-    const auto refuse = [&](const auto&... reason) { return Refuse(ACL_ERROR_INVALID_PARAM, call, Concat(role, reason...)); };
+    const auto refuse = [&](const auto&... reason) {
+        return Refuse(ACL_ERROR_INVALID_PARAM, call, Concat(role, reason...));
+    };
     if (address == 0) return refuse(" is null");
     const std::optional<Allocation> allocation = FindNearestAllocation(address);
-    if (!allocation) return side == Side::Device ? refuse(" is not device memory, but the copy's kind says so") : ACL_SUCCESS;
+    if (!allocation)
+        return side == Side::Device ? refuse(" is not device memory, but the copy's kind says so") : ACL_SUCCESS;
     if (side == Side::Host) return refuse(" is device memory, but the copy's kind says host");
     const auto offset = static_cast<int64_t>(address - allocation->address);
-    if (!allocation->freed && allocation->Contains(address) && bytes <= allocation->reserved - offset) return ACL_SUCCESS;
+    if (!allocation->freed && allocation->Contains(address) && bytes <= allocation->reserved - offset)
+        return ACL_SUCCESS;
 
-    const std::string reason = allocation->freed ? " was freed" : Concat(" needs ", bytes, " bytes at offset ", offset, " of an allocation of ", allocation->bytes);
+    const std::string reason = allocation->freed ? " was freed"
+                                                 : Concat(" needs ", bytes, " bytes at offset ", offset,
+                                                          " of an allocation of ", allocation->bytes);
     if (const Checker::Lock checker{}) {
-        checker->reporter.Report({Severity::Error, Problem::Bounds, {CaptureHostStack(), Concat(call, ": ", role, reason)},
-                                  {{allocation->site, allocation->freed ? "it was freed here" : "it was allocated here"}}});
+        checker->reporter.Report(
+            {Severity::Error,
+             Problem::Bounds,
+             {CaptureHostStack(), Concat(call, ": ", role, reason)},
+             {{allocation->site, allocation->freed ? "it was freed here" : "it was allocated here"}}});
     }
     return refuse(reason);
 }
 
 aclError CheckCount(const char* call, size_t count, size_t room)
 {
-    return count <= room ? ACL_SUCCESS : Refuse(ACL_ERROR_INVALID_PARAM, call, Concat("count is ", count, ", above the destination's ", room));
+    return count <= room
+               ? ACL_SUCCESS
+               : Refuse(ACL_ERROR_INVALID_PARAM, call, Concat("count is ", count, ", above the destination's ", room));
 }
 
 uint64_t AddressOf(const void* pointer) { return reinterpret_cast<uint64_t>(pointer); }
@@ -69,18 +80,26 @@ aclError Copy(const Checker::Transfer& copy, aclrtMemcpyKind kind)
     if (const aclError error = CheckCount(copy.call, copy.bytes, std::min(copy.dstPitch, copy.srcPitch))) return error;
     const auto span = [&](uint64_t pitch) {
         uint64_t start = 0;
-        return __builtin_mul_overflow(copy.rows - 1, pitch, &start) || start > UINT64_MAX - copy.bytes ? UINT64_MAX : start + copy.bytes;
+        return __builtin_mul_overflow(copy.rows - 1, pitch, &start) || start > UINT64_MAX - copy.bytes
+                   ? UINT64_MAX
+                   : start + copy.bytes;
     };
     const bool toDevice = kind == ACL_MEMCPY_HOST_TO_DEVICE || kind == ACL_MEMCPY_DEVICE_TO_DEVICE;
     const bool fromDevice = kind == ACL_MEMCPY_DEVICE_TO_HOST || kind == ACL_MEMCPY_DEVICE_TO_DEVICE;
-    if (const aclError error = CheckSpan(copy.call, "the destination", copy.dst, span(copy.dstPitch), toDevice ? Side::Device : Side::Host)) return error;
-    if (const aclError error = CheckSpan(copy.call, "the source", copy.src, span(copy.srcPitch), fromDevice ? Side::Device : Side::Host)) return error;
+    if (const aclError error = CheckSpan(copy.call, "the destination", copy.dst, span(copy.dstPitch),
+                                         toDevice ? Side::Device : Side::Host))
+        return error;
+    if (const aclError error =
+            CheckSpan(copy.call, "the source", copy.src, span(copy.srcPitch), fromDevice ? Side::Device : Side::Host))
+        return error;
     if (copy.stream && toDevice && fromDevice && (copy.dst | copy.src) % 64 != 0) {
-        return Refuse(ACL_ERROR_MEMORY_ADDRESS_UNALIGNED, copy.call, "an asynchronous copy within the device needs addresses aligned to 64 bytes");
+        return Refuse(ACL_ERROR_MEMORY_ADDRESS_UNALIGNED, copy.call,
+                      "an asynchronous copy within the device needs addresses aligned to 64 bytes");
     }
     if (const Checker::Lock checker{}) checker->OnTransfer(copy);
     for (uint64_t row = 0; row < copy.rows; ++row) {
-        std::memmove(reinterpret_cast<void*>(copy.dst + row * copy.dstPitch), reinterpret_cast<const void*>(copy.src + row * copy.srcPitch), copy.bytes);
+        std::memmove(reinterpret_cast<void*>(copy.dst + row * copy.dstPitch),
+                     reinterpret_cast<const void*>(copy.src + row * copy.srcPitch), copy.bytes);
     }
     return ACL_SUCCESS;
 }
@@ -136,22 +155,28 @@ aclError aclrtMemcpy(void* dst, size_t dstMax, const void* src, size_t count, ac
     return Copy({__func__, std::nullopt, AddressOf(dst), dstMax, AddressOf(src), count, count, 1}, kind);
 }
 
-aclError aclrtMemcpyAsync(void* dst, size_t dstMax, const void* src, size_t count, aclrtMemcpyKind kind, aclrtStream stream)
+aclError aclrtMemcpyAsync(void* dst, size_t dstMax, const void* src, size_t count, aclrtMemcpyKind kind,
+                          aclrtStream stream)
 {
     return Copy({__func__, stream, AddressOf(dst), dstMax, AddressOf(src), count, count, 1}, kind);
 }
 
-aclError aclrtMemcpy2d(void* dst, size_t dstPitch, const void* src, size_t srcPitch, size_t width, size_t height, aclrtMemcpyKind kind)
+aclError aclrtMemcpy2d(void* dst, size_t dstPitch, const void* src, size_t srcPitch, size_t width, size_t height,
+                       aclrtMemcpyKind kind)
 {
     return Copy({__func__, std::nullopt, AddressOf(dst), dstPitch, AddressOf(src), srcPitch, width, height}, kind);
 }
 
-aclError aclrtMemcpy2dAsync(void* dst, size_t dstPitch, const void* src, size_t srcPitch, size_t width, size_t height, aclrtMemcpyKind kind, aclrtStream stream)
+aclError aclrtMemcpy2dAsync(void* dst, size_t dstPitch, const void* src, size_t srcPitch, size_t width, size_t height,
+                            aclrtMemcpyKind kind, aclrtStream stream)
 {
     return Copy({__func__, stream, AddressOf(dst), dstPitch, AddressOf(src), srcPitch, width, height}, kind);
 }
 
-aclError aclrtMemset(void* dst, size_t dstMax, int32_t value, size_t count) { return Set(__func__, std::nullopt, dst, dstMax, value, count); }
+aclError aclrtMemset(void* dst, size_t dstMax, int32_t value, size_t count)
+{
+    return Set(__func__, std::nullopt, dst, dstMax, value, count);
+}
 
 aclError aclrtMemsetAsync(void* dst, size_t dstMax, int32_t value, size_t count, aclrtStream stream)
 {

@@ -38,8 +38,14 @@ class Call {
 public:
     explicit Call(const char* name) : error(RequireDevice(name)), name_(name) {}
 
-    Stream* Find(aclrtStream handle) { return Look(TheQueues().streams, handle, "the stream was destroyed, or never created"); }
-    std::optional<Time>* FindEvent(aclrtEvent handle) { return Look(TheQueues().events, handle, "the event was destroyed, or never created"); }
+    Stream* Find(aclrtStream handle)
+    {
+        return Look(TheQueues().streams, handle, "the stream was destroyed, or never created");
+    }
+    std::optional<Time>* FindEvent(aclrtEvent handle)
+    {
+        return Look(TheQueues().events, handle, "the event was destroyed, or never created");
+    }
 
     template <class Map>
     aclError Create(Map& map, void** handle)
@@ -96,7 +102,10 @@ void kukri::sim::LeaveFault(aclrtStream stream, aclError code, std::string repor
 }
 
 aclError aclrtCreateStream(aclrtStream* stream) { return Call(__func__).Create(TheQueues().streams, stream); }
-aclError aclrtCreateStreamWithConfig(aclrtStream* stream, uint32_t /*priority*/, uint32_t /*flags*/) { return aclrtCreateStream(stream); }
+aclError aclrtCreateStreamWithConfig(aclrtStream* stream, uint32_t /*priority*/, uint32_t /*flags*/)
+{
+    return aclrtCreateStream(stream);
+}
 
 aclError aclrtDestroyStream(aclrtStream stream)
 {
@@ -117,7 +126,10 @@ aclError aclrtSynchronizeStream(aclrtStream stream)
     return call.error;
 }
 
-aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t /*milliseconds*/) { return aclrtSynchronizeStream(stream); }
+aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t /*milliseconds*/)
+{
+    return aclrtSynchronizeStream(stream);
+}
 
 aclError aclrtSynchronizeDevice()
 {
@@ -179,7 +191,8 @@ aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* statu
     const std::optional<Time>* recorded = call.FindEvent(event);
     if (recorded == nullptr) return call.error;
     if (call.checker) call.checker->streams.HostAwaitsEvent(event);
-    return Answer(__func__, status, *recorded ? ACL_EVENT_RECORDED_STATUS_COMPLETE : ACL_EVENT_RECORDED_STATUS_NOT_READY);
+    return Answer(__func__, status,
+                  *recorded ? ACL_EVENT_RECORDED_STATUS_COMPLETE : ACL_EVENT_RECORDED_STATUS_NOT_READY);
 }
 
 aclError aclrtEventElapsedTime(float* milliseconds, aclrtEvent start, aclrtEvent end)

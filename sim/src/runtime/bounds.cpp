@@ -18,7 +18,9 @@ void Core::CheckGlobalBounds(const Access& access)
         std::optional<Allocation> found = FindNearestAllocation(operand.anchor);
         if (!found) found = FindNearestAllocation(first);
         if (!found) {
-            Fail(Problem::Bounds, access.role, operand.anchor == 0 ? " is a null pointer" : " is not device memory: it lies far outside every allocation of aclrtMalloc");
+            Fail(Problem::Bounds, access.role,
+                 operand.anchor == 0 ? " is a null pointer"
+                                     : " is not device memory: it lies far outside every allocation of aclrtMalloc");
         }
         if (found->freed) {
             Note({found->site, "it was freed here"});
@@ -32,13 +34,17 @@ void Core::CheckGlobalBounds(const Access& access)
     const int64_t excess = end - static_cast<int64_t>(allocation->bytes);
     if (begin >= 0 && end <= static_cast<int64_t>(allocation->reserved)) {
         if (excess > 0 && access.write) {
-            Warn("writes ", excess, " bytes past a GM allocation of ", allocation->bytes, " bytes; only the padding that aclrtMalloc adds makes that safe");
+            Warn("writes ", excess, " bytes past a GM allocation of ", allocation->bytes,
+                 " bytes; only the padding that aclrtMalloc adds makes that safe");
         }
         return;
     }
     Note({allocation->site, "it was allocated here"});
-    if (begin < 0) Fail(Problem::Bounds, Verb(access), access.role, grid.NameOf(*allocation), " from ", -begin, " bytes before its GM allocation");
-    Fail(Problem::Bounds, Verb(access), access.role, grid.NameOf(*allocation), " up to ", excess, " bytes past its GM allocation of ", allocation->bytes, " bytes");
+    if (begin < 0)
+        Fail(Problem::Bounds, Verb(access), access.role, grid.NameOf(*allocation), " from ", -begin,
+             " bytes before its GM allocation");
+    Fail(Problem::Bounds, Verb(access), access.role, grid.NameOf(*allocation), " up to ", excess,
+         " bytes past its GM allocation of ", allocation->bytes, " bytes");
 }
 
 void Core::CheckLocalBounds(const Access& access)
@@ -48,10 +54,12 @@ void Core::CheckLocalBounds(const Access& access)
     const int64_t capacity = CapacityOf(operand.memory);
     const int64_t limit = std::min(static_cast<int64_t>(operand.anchor), capacity);
     const int64_t end = address + access.footprint.End();
-    if (address + access.footprint.Begin() < 0) Fail(Problem::Bounds, Verb(access), access.role, " before the start of ", operand.memory);
+    if (address + access.footprint.Begin() < 0)
+        Fail(Problem::Bounds, Verb(access), access.role, " before the start of ", operand.memory);
     if (end > limit) {
-        const std::string overrun = Concat(Verb(access), access.role, " up to ", end - limit, " bytes past its tensor, which has ",
-                                           std::max<int64_t>(limit - address, 0), " bytes at address ", address, " of ", operand.memory);
+        const std::string overrun =
+            Concat(Verb(access), access.role, " up to ", end - limit, " bytes past its tensor, which has ",
+                   std::max<int64_t>(limit - address, 0), " bytes at address ", address, " of ", operand.memory);
         if (end > capacity) Fail(Problem::Bounds, overrun);
         Flag(Problem::Bounds, overrun);
     }

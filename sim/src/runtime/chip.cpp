@@ -19,8 +19,10 @@ thread_local const Chip* scoped = nullptr;
 const std::vector<Chip>& Chips()
 {
     static const std::vector<Chip> chips{
-        {"910B1", "Ascend910B1", 2201, 24, 48, 192 * kMiB, 64 * kGiB}, {"910B2", "Ascend910B2", 2201, 24, 48, 192 * kMiB, 64 * kGiB},
-        {"910B3", "Ascend910B3", 2201, 20, 40, 192 * kMiB, 64 * kGiB}, {"910B4", "Ascend910B4", 2201, 20, 40, 96 * kMiB, 32 * kGiB},
+        {"910B1", "Ascend910B1", 2201, 24, 48, 192 * kMiB, 64 * kGiB},
+        {"910B2", "Ascend910B2", 2201, 24, 48, 192 * kMiB, 64 * kGiB},
+        {"910B3", "Ascend910B3", 2201, 20, 40, 192 * kMiB, 64 * kGiB},
+        {"910B4", "Ascend910B4", 2201, 20, 40, 96 * kMiB, 32 * kGiB},
         {"A3", "Ascend910_9391", 2201, 24, 48, 192 * kMiB, 64 * kGiB},
     };
     return chips;

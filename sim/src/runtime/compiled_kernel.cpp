@@ -46,7 +46,8 @@ thread_local uint64_t tilingKey = 0;
 const DeviceEntry* FindEntry(const HostEntry& kernel, bool cube)
 {
     for (const DeviceEntry* entry = kernel.entries; entry != kernel.entriesEnd; ++entry) {
-        if (entry->cube == cube && entry->unit == kernel.unit && std::string_view(entry->signature) == kernel.signature) return entry;
+        if (entry->cube == cube && entry->unit == kernel.unit && std::string_view(entry->signature) == kernel.signature)
+            return entry;
     }
     return nullptr;
 }
@@ -73,7 +74,8 @@ bool Convert(const Argument& argument, ArgumentCopies& copies)
         uint64_t bits = 0;
         std::memcpy(&bits, argument.value, bytes);
         const uint32_t unused = 64 - 8 * bytes;
-        value = argument.type.kind == Kind::Signed ? static_cast<T>(static_cast<int64_t>(bits << unused) >> unused) : static_cast<T>(bits);
+        value = argument.type.kind == Kind::Signed ? static_cast<T>(static_cast<int64_t>(bits << unused) >> unused)
+                                                   : static_cast<T>(bits);
     } else {
         return false;
     }
@@ -84,18 +86,21 @@ bool Convert(const Argument& argument, ArgumentCopies& copies)
 bool Convert(const Argument& argument, const Parameter& parameter, ArgumentCopies& copies)
 {
     using Kind = Parameter::Kind;
-    if (parameter.kind == Kind::Floating) return parameter.bytes == sizeof(float) ? Convert<float>(argument, copies) : Convert<double>(argument, copies);
+    if (parameter.kind == Kind::Floating)
+        return parameter.bytes == sizeof(float) ? Convert<float>(argument, copies) : Convert<double>(argument, copies);
     if (parameter.kind != Kind::Other) return Convert<int64_t>(argument, copies); // a narrower one reads the low bytes
     const bool byPointer = argument.type.kind == Kind::Pointer;
     const void* value = byPointer ? Load<const void*>(argument.value) : argument.value;
-    return value != nullptr && (byPointer || argument.type.bytes == parameter.bytes) && copies.Add(value, parameter.bytes) != nullptr;
+    return value != nullptr && (byPointer || argument.type.bytes == parameter.bytes) &&
+           copies.Add(value, parameter.bytes) != nullptr;
 }
 
 } // namespace
 
 void StageArguments(const HostEntry& kernel, const Argument* arguments, size_t count)
 {
-    if (Core::Running() != nullptr) Enter(kernel.name).Fail(Problem::Parameter, "this kernel can only be launched with <<<>>>, from the host");
+    if (Core::Running() != nullptr)
+        Enter(kernel.name).Fail(Problem::Parameter, "this kernel can only be launched with <<<>>>, from the host");
     if (staged) Refuse(ACL_ERROR_INVALID_PARAM, staged->kernel.name, "it was called without <<<>>>, and did not run");
     staged.emplace(Staged{kernel});
     std::string_view names = kernel.parameterNames;
@@ -111,7 +116,9 @@ void StageArguments(const HostEntry& kernel, const Argument* arguments, size_t c
 
 int LaunchStaged(int64_t blocks, int64_t dynamicUbBytes, void* stream)
 {
-    if (!staged) return Refuse(ACL_ERROR_INVALID_PARAM, "<<<>>>", "the function is not a kernel: it needs __global__, and compiling with kukri cc");
+    if (!staged)
+        return Refuse(ACL_ERROR_INVALID_PARAM, "<<<>>>",
+                      "the function is not a kernel: it needs __global__, and compiling with kukri cc");
     Staged call = *std::exchange(staged, std::nullopt);
     const HostEntry& kernel = call.kernel;
     const auto refuse = [&](const auto&... reason) {
@@ -123,7 +130,8 @@ int LaunchStaged(int64_t blocks, int64_t dynamicUbBytes, void* stream)
     const DeviceEntry* vector = FindEntry(kernel, false);
     const KernelType type = cube == nullptr && vector == nullptr ? kVectorKernel : TypeOf(cube, vector);
     if ((type.cubeCores > 0 && cube == nullptr) || (type.vectorCores > 0 && vector == nullptr)) {
-        return refuse("there is no device code for ", kernel.signature, "; the kernel and its launch must be visible with __NPU_ARCH__ defined too");
+        return refuse("there is no device code for ", kernel.signature,
+                      "; the kernel and its launch must be visible with __NPU_ARCH__ defined too");
     }
     if (type.cubeCores < 0 || type.cubeCores > 1 || type.vectorCores < 0 || type.vectorCores > 1 + type.cubeCores) {
         return refuse("this chip has no __mix__(", type.cubeCores, ", ", type.vectorCores, ')');
@@ -131,18 +139,23 @@ int LaunchStaged(int64_t blocks, int64_t dynamicUbBytes, void* stream)
     if (blocks < 1 || blocks > 65535) return refuse("the number of blocks is ", blocks, "; its range is 1 to 65535");
 
     return Launch({type, static_cast<uint32_t>(blocks), stream},
-                  {cube != nullptr ? cube->function : nullptr, vector != nullptr ? vector->function : nullptr, call.arguments.Pointers(),
-                   TimeoutOr(kDefaultTimeout), kernel.name, std::move(call.pointers), (cube != nullptr ? cube : vector)->autoSync, tilingKey,
-                   dynamicUbBytes, kernel.blockLocals, kernel.blockLocalsEnd});
+                  {cube != nullptr ? cube->function : nullptr, vector != nullptr ? vector->function : nullptr,
+                   call.arguments.Pointers(), TimeoutOr(kDefaultTimeout), kernel.name, std::move(call.pointers),
+                   (cube != nullptr ? cube : vector)->autoSync, tilingKey, dynamicUbBytes, kernel.blockLocals,
+                   kernel.blockLocalsEnd});
 }
 
-int LaunchDescribed(const KernelDescriptor& kernel, int64_t blocks, void* stream, const Argument* arguments, size_t count)
+int LaunchDescribed(const KernelDescriptor& kernel, int64_t blocks, void* stream, const Argument* arguments,
+                    size_t count)
 {
-    if (count != kernel.count) return Refuse(ACL_ERROR_INVALID_PARAM, kernel.name, Concat("it takes ", kernel.count, " arguments, not ", count));
+    if (count != kernel.count)
+        return Refuse(ACL_ERROR_INVALID_PARAM, kernel.name,
+                      Concat("it takes ", kernel.count, " arguments, not ", count));
     ArgumentCopies copies;
     for (size_t i = 0; i < count; ++i) {
         if (Convert(arguments[i], kernel.parameters[i], copies)) continue;
-        return Refuse(ACL_ERROR_INVALID_PARAM, kernel.name, Concat("argument ", i + 1, " does not fit the kernel's parameter"));
+        return Refuse(ACL_ERROR_INVALID_PARAM, kernel.name,
+                      Concat("argument ", i + 1, " does not fit the kernel's parameter"));
     }
     kernel.stage(copies.Pointers());
     return LaunchStaged(blocks, 0, stream);

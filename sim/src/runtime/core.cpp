@@ -54,13 +54,16 @@ void Core::Main()
         if (!core.unsettled_.empty()) core.Settle();
         core.finished_ = true;
     } catch (const std::exception& error) {
-        core.fault = Finding{Severity::Error, Problem::Parameter, core.Here(Concat("an exception left the kernel: ", error.what()))};
+        core.fault = Finding{Severity::Error, Problem::Parameter,
+                             core.Here(Concat("an exception left the kernel: ", error.what()))};
     }
 }
 
 void Core::Run()
 {
-    const auto swapBlockLocals = [&] { std::swap_ranges(blockLocals_.begin(), blockLocals_.end(), grid.program.blockLocals); };
+    const auto swapBlockLocals = [&] {
+        std::swap_ranges(blockLocals_.begin(), blockLocals_.end(), grid.program.blockLocals);
+    };
     swapBlockLocals();
     running = this;
     hardware_->fiber.Resume();
@@ -95,8 +98,8 @@ void Core::Poll(uint64_t address)
 {
     const auto tag = static_cast<uint32_t>(address) | 1U;
     uint32_t& slot = readsSinceStore_[address * 0x9E3779B97F4A7C15U >> 58];
-    if (std::exchange(slot, tag) != tag) return;
-    if (++repeatedReads_ % kSpin == 0) Yield();
+    readAgain_ = std::exchange(slot, tag) == tag;
+    if (readAgain_ && ++repeatedReads_ % kSpin == 0) Yield();
 }
 
 void Core::Settle()
@@ -112,15 +115,9 @@ bool Core::Ignore()
     return false;
 }
 
-Remark Core::Here(const std::string& text) const
-{
-    return {Stack(), Concat(call, ": ", text, " (", id, ")")};
-}
+Remark Core::Here(const std::string& text) const { return {Stack(), Concat(call, ": ", text, " (", id, ")")}; }
 
-SiteId Core::Site() const
-{
-    return checker == nullptr ? kNoSite : checker->Intern(call, Stack());
-}
+SiteId Core::Site() const { return checker == nullptr ? kNoSite : checker->Intern(call, Stack()); }
 
 void Core::Record(std::optional<Problem> problem, const std::function<std::string()>& text)
 {
@@ -142,7 +139,8 @@ void Core::CheckMemory(const char* role, const Operand& operand, std::initialize
 void Core::CheckType(const char* role, const Operand& operand, TypeSet allowed)
 {
     if (allowed.Has(operand.type)) return;
-    Fail(Problem::Parameter, role, " cannot hold ", operand.type, " here; it must hold ", Alternatives(allowed.Members()));
+    Fail(Problem::Parameter, role, " cannot hold ", operand.type, " here; it must hold ",
+         Alternatives(allowed.Members()));
 }
 
 Instruction& Core::Begin(pipe_t pipe, Instruction::Kind kind)

@@ -97,7 +97,8 @@ public:
     void Yield();
     /// Notes a look at GM, and yields if this core seems to be waiting for a change there.
     void Poll(uint64_t address);
-    bool Spinning() const { return repeatedReads_ >= kSpin / 2; }
+    /// Whether its last look was part of such a wait.
+    bool Spinning() const { return readAgain_ && repeatedReads_ >= kSpin / 2; }
 
     // Findings.
 
@@ -159,7 +160,7 @@ public:
     const char* call = "";
     std::optional<Finding> fault;
     std::optional<Remark> waiting;
-    uint64_t yieldedAt = 0; ///< its place in the line of cores that have yielded, or 0
+    uint64_t yieldedAt = 0;   ///< its place in the line of cores that have yielded, or 0
     bool stopsLaunch = false; ///< its fault leaves no point in running the others
 
 private:
@@ -195,6 +196,7 @@ private:
 
     std::array<uint32_t, 64> readsSinceStore_{};
     int repeatedReads_ = 0;
+    bool readAgain_ = false;
 
     volatile std::sig_atomic_t overtime_ = 0;
     std::optional<Crash> crash_;

@@ -39,7 +39,8 @@ bool InstallHandlers()
     struct sigaction action = {};
     action.sa_sigaction = OnSignal;
     action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
-    for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, kOvertime}) sigaction(signal, &action, &earlier[signal]);
+    for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, kOvertime})
+        sigaction(signal, &action, &earlier[signal]);
     return true;
 }
 
@@ -77,7 +78,8 @@ CrashGuard::CrashGuard(double timeout)
     timer_ = timer;
     double seconds = 0;
     const double fraction = std::modf(std::min(timeout, 1e9), &seconds);
-    const itimerspec schedule{{0, 100'000'000}, {static_cast<time_t>(seconds), static_cast<long>(fraction * 999e6) + 1}};
+    const itimerspec schedule{{0, 100'000'000},
+                              {static_cast<time_t>(seconds), static_cast<long>(fraction * 999e6) + 1}};
     timer_settime(timer, 0, &schedule, nullptr);
 }
 
@@ -106,20 +108,27 @@ Finding Core::Explain(const Crash& crash) const
         return Finding{Severity::Error, problem, {crash.stack, Concat(parts..., " (", id, ")")}};
     };
     if (crash.signal == kOvertime) {
-        return finding(Problem::Deadlock, "the kernel is still running after ", grid.program.timeout, " s; if it is only slow, raise --timeout or KUKRI_TIMEOUT");
+        return finding(Problem::Deadlock, "the kernel is still running after ", grid.program.timeout,
+                       " s; if it is only slow, raise --timeout or KUKRI_TIMEOUT");
     }
     if (crash.signal == SIGFPE) return finding(Problem::Parameter, "the kernel divides an integer by zero");
     if (crash.signal == SIGABRT) return finding(Problem::Parameter, "the kernel aborted");
-    if (crash.signal != SIGSEGV && crash.signal != SIGBUS) return finding(Problem::Parameter, "the kernel ran into a trap");
+    if (crash.signal != SIGSEGV && crash.signal != SIGBUS)
+        return finding(Problem::Parameter, "the kernel ran into a trap");
     if (hardware_->fiber.Guards(crash.address)) {
-        return finding(Problem::Capacity, "the kernel overflowed its stack; a card gives it 32 KiB, and allows no recursion");
+        return finding(Problem::Capacity,
+                       "the kernel overflowed its stack; a card gives it 32 KiB, and allows no recursion");
     }
     const std::optional<Allocation> near = FindNearestAllocation(crash.address);
-    if (!near) return finding(Problem::Bounds, "the kernel crashed on ", crash.address < 4096 ? "a null" : "a wild", " pointer");
+    if (!near)
+        return finding(Problem::Bounds, "the kernel crashed on ", crash.address < 4096 ? "a null" : "a wild",
+                       " pointer");
 
     const auto offset = static_cast<int64_t>(crash.address - near->address);
-    Finding overrun = near->freed ? finding(Problem::Bounds, "the kernel crashed on a pointer", grid.NameOf(*near), " to freed GM")
-                                  : finding(Problem::Bounds, "the kernel crashed on a pointer", grid.NameOf(*near), " to byte ", offset, " of a GM allocation of ", near->bytes, " bytes");
+    Finding overrun =
+        near->freed ? finding(Problem::Bounds, "the kernel crashed on a pointer", grid.NameOf(*near), " to freed GM")
+                    : finding(Problem::Bounds, "the kernel crashed on a pointer", grid.NameOf(*near), " to byte ",
+                              offset, " of a GM allocation of ", near->bytes, " bytes");
     overrun.notes.push_back({near->site, near->freed ? "it was freed here" : "it was allocated here"});
     return overrun;
 }

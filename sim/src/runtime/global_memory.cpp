@@ -70,7 +70,8 @@ std::optional<Allocation> AllocateGlobal(uint64_t bytes, uint64_t reserved)
     mprotect(start, kGuard, PROT_NONE);
     mprotect(start + kGuard + usable, kGuard, PROT_NONE);
     char* const data = start + kGuard + kLead;
-    const Allocation allocation{reinterpret_cast<uint64_t>(data), bytes, reserved, bytes <= kMaxPoisoned, false, CaptureHostStack()};
+    const Allocation allocation{
+        reinterpret_cast<uint64_t>(data), bytes, reserved, bytes <= kMaxPoisoned, false, CaptureHostStack()};
     if (allocation.poisoned) {
         madvise(start + kGuard, usable, MADV_HUGEPAGE);
         Poison(data, reserved);

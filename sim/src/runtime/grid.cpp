@@ -21,7 +21,8 @@ std::vector<Finding> Grid::Run()
 {
     // The copies of a block-local variable take turns at one address.
     const bool serial = checker != nullptr || program.blockLocals != program.blockLocalsEnd;
-    const auto threads = serial ? 1 : std::min({static_cast<uint32_t>(simd::NumThreads()), config.blocks, maxResident_});
+    const auto threads =
+        serial ? 1 : std::min({static_cast<uint32_t>(simd::NumThreads()), config.blocks, maxResident_});
     simd::Parallel(static_cast<int>(threads), [this](int /*worker*/) { Work(); });
 
     std::vector<Finding> faults;
@@ -114,7 +115,8 @@ void Grid::Retire(std::list<Block>& own, Core& core)
 bool Grid::Stuck() const
 {
     return busyThreads_ == 0 && std::none_of(resident_.begin(), resident_.end(), [&](const Block* block) {
-               return std::any_of(block->cores.begin(), block->cores.end(), [&](const Core& core) { return CanRun(core); });
+               return std::any_of(block->cores.begin(), block->cores.end(),
+                                  [&](const Core& core) { return CanRun(core); });
            });
 }
 
@@ -131,7 +133,8 @@ void Grid::DescribeWaits()
     if (faults_.empty()) {
         Finding deadlock{Severity::Error, Problem::Deadlock, *waits.begin()->second};
         if (started_ < config.blocks) {
-            deadlock.what.text += Concat("; only ", maxResident_, " of the ", config.blocks, " blocks fit on the chip at once");
+            deadlock.what.text +=
+                Concat("; only ", maxResident_, " of the ", config.blocks, " blocks fit on the chip at once");
         }
         faults_.emplace(0, deadlock);
     }

@@ -30,7 +30,8 @@ aclError Launch(const LaunchConfig& config, const Program& program)
 {
     constexpr const char* kCall = "kernel launch";
     if (config.blocks < 1 || config.blocks > 65535) {
-        return Refuse(ACL_ERROR_RT_PARAM_INVALID, kCall, Concat("the number of blocks is ", config.blocks, "; its range is 1 to 65535"));
+        return Refuse(ACL_ERROR_RT_PARAM_INVALID, kCall,
+                      Concat("the number of blocks is ", config.blocks, "; its range is 1 to 65535"));
     }
     if (Core::Running() != nullptr) Enter(kCall).Fail(Problem::Parameter, "only the host can launch a kernel");
     if (const aclError error = RequireStream(kCall, config.stream)) return error;

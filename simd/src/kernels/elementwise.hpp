@@ -56,7 +56,9 @@ private:
         for (; i + Isa::kLanes <= count; i += Isa::kLanes) {
             Isa::Store(reinterpret_cast<char*>(dst + i), source(i, Isa::kLanes));
         }
-        if (i < count) Isa::StoreFirst(reinterpret_cast<char*>(dst + i), (typename Isa::Words)source(i, count - i), (count - i) * 4);
+        if (i < count)
+            Isa::StoreFirst(reinterpret_cast<char*>(dst + i), (typename Isa::Words)source(i, count - i),
+                            (count - i) * 4);
     }
 
     template <class Source>

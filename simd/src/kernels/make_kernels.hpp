@@ -54,7 +54,9 @@ constexpr IsaKernels MakeIsaKernels()
     using Loops = Elementwise<Isa>;
     return {MakeKernelSet<Singles<Arithmetic, Float32Source<Isa>>>(),
             MakeKernelSet<Singles<Arithmetic, Float16Source<Isa>>>(),
-            MakeKernelSet<Singles<Arithmetic, BFloat16Source<Isa>>>(), MakeKernelSet<Int8Format>(), {&Loops::Binary, &Loops::WithScalar, &Loops::Unary, &Loops::Widen}};
+            MakeKernelSet<Singles<Arithmetic, BFloat16Source<Isa>>>(),
+            MakeKernelSet<Int8Format>(),
+            {&Loops::Binary, &Loops::WithScalar, &Loops::Unary, &Loops::Widen}};
 }
 
 } // namespace kukri::simd

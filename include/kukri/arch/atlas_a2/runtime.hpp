@@ -45,7 +45,7 @@ struct Runtime<Arch::AtlasA2> {
     static Status Launch(int cores, Stream stream, const typename Kernel::Params& params)
     {
         KUKRI_TRY(UseDevice());
-        aclrtGetLastError(ACL_RT_THREAD_LEVEL); // an older error is not this launch's
+        aclrtGetLastError(ACL_RT_THREAD_LEVEL);    // an older error is not this launch's
 #if defined(KUKRI_SIM) && !defined(KUKRI_SIM_PASS) // an ordinary compiler has no <<<>>>
         sim::Launch({sim::kCubeKernel, static_cast<uint32_t>(cores), stream}, CubeKernelEntry<Kernel>, params);
 #else

@@ -10,7 +10,7 @@ namespace kukri::sim {
 struct Chip {
     const char* name;
     const char* soc; ///< the vendor's name for it
-    int arch; ///< the value of __NPU_ARCH__
+    int arch;        ///< the value of __NPU_ARCH__
     uint32_t cubeCores, vectorCores;
     uint64_t l2Bytes, hbmBytes;
 };

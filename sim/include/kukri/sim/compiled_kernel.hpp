@@ -25,7 +25,7 @@ struct DeviceEntry {
     uint32_t work;
     bool cube, autoSync;
     const char* signature;
-    uint64_t unit; ///< tells apart the static kernels of two files
+    uint64_t unit;   ///< tells apart the static kernels of two files
     KernelType type; ///< {0, 0} if it is not stated
 };
 
@@ -84,7 +84,8 @@ int LaunchStaged(int64_t blocks, Null /*unused*/, void* stream = nullptr)
 }
 
 /// Converts numbers to the parameters' types, and takes a struct by value or by pointer.
-int LaunchDescribed(const KernelDescriptor& kernel, int64_t blocks, void* stream, const Argument* arguments, size_t count);
+int LaunchDescribed(const KernelDescriptor& kernel, int64_t blocks, void* stream, const Argument* arguments,
+                    size_t count);
 
 template <class... Args>
 void Stage(const HostEntry& kernel, const Args&... args)
@@ -155,7 +156,8 @@ Array& OnChipArray(int memory, Unique /*declaration*/)
 
 // The linker defines these, for each program or shared library.
 extern "C" {
-[[gnu::weak, gnu::visibility("hidden")]] extern const kukri::sim::DeviceEntry __start_kukri_kernels[], __stop_kukri_kernels[];
+[[gnu::weak, gnu::visibility("hidden")]] extern const kukri::sim::DeviceEntry __start_kukri_kernels[],
+    __stop_kukri_kernels[];
 [[gnu::weak, gnu::visibility("hidden")]] extern char __start_kukri_block_local[], __stop_kukri_block_local[];
 }
 

@@ -64,13 +64,13 @@ struct Instruction {
     std::vector<Access> accesses;
     CallStack stack;
 
-    pipe_t otherPipe = PIPE_S; ///< a flag's other end
+    pipe_t otherPipe = PIPE_S;                ///< a flag's other end
     static constexpr int kThroughMemory = -1; ///< the id of a signal that goes through GM
     int flagId = 0;
     int crossCoreMode = 0;
     uint8_t unitFlag = 0;
-    bool atomic = false; ///< its stores to GM combine with what is there
-    bool cached = false; ///< a scalar access through the data cache
+    bool atomic = false;      ///< its stores to GM combine with what is there
+    bool cached = false;      ///< a scalar access through the data cache
     bool interlocked = false; ///< an Mmad so large that the hardware orders the next one behind it
 
     Instruction& Reads(const char* role, const Operand& operand, const Footprint& footprint, uint32_t alignment)

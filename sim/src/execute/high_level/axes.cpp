@@ -7,13 +7,15 @@ namespace kukri::sim::vec {
 namespace {
 
 // In the order of Fold.
-constexpr const char* kNames[] = {"ReduceSum", "ReduceMean", "ReduceProd", "ReduceMax", "ReduceMin", "ReduceAny", "ReduceAll"};
+constexpr const char* kNames[] = {"ReduceSum", "ReduceMean", "ReduceProd", "ReduceMax",
+                                  "ReduceMin", "ReduceAny",  "ReduceAll"};
 
 double Combine(Fold fold, double total, float value)
 {
     if (fold == Fold::Sum || fold == Fold::Mean) return total + value;
     if (fold == Fold::Prod) return total * value;
-    return fold == Fold::Max || fold == Fold::Any ? Max(static_cast<float>(total), value) : Min(static_cast<float>(total), value);
+    return fold == Fold::Max || fold == Fold::Any ? Max(static_cast<float>(total), value)
+                                                  : Min(static_cast<float>(total), value);
 }
 
 void FoldMatrix(Core& core, Fold fold, bool alongRows, const Operand& dst, const Matrix& src, const Operand& tmp)
@@ -33,7 +35,8 @@ void FoldMatrix(Core& core, Fold fold, bool alongRows, const Operand& dst, const
     }
     const auto divisor = static_cast<double>(fold != Fold::Mean ? 1 : (alongRows ? src.cols : src.rows));
     Row results(out.cols);
-    std::transform(totals.begin(), totals.end(), results.begin(), [&](double total) { return static_cast<float>(total / divisor); });
+    std::transform(totals.begin(), totals.end(), results.begin(),
+                   [&](double total) { return static_cast<float>(total / divisor); });
     formula.Store(out, 0, results);
 }
 
@@ -46,38 +49,48 @@ void Broadcast(const Operand& dst, const Operand& src, const Operand& tmp, Exten
     core.CheckMemory("src", src, {Memory::UB});
     core.CheckType("src", src, kFloats | kBytes);
     if ((from.rows != 1 && from.rows != to.rows) || (from.cols != 1 && from.cols != to.cols)) {
-        core.Fail(Problem::Parameter, "[", from.rows, ", ", from.cols, "] does not broadcast to [", to.rows, ", ", to.cols, "]");
+        core.Fail(Problem::Parameter, "[", from.rows, ", ", from.cols, "] does not broadcast to [", to.rows, ", ",
+                  to.cols, "]");
     }
     if (from.rows < to.rows && from.cols > 1) core.CheckMultiple("the row length", from.cols, PerBlock(src));
-    const Formula formula(core, {{"src", src, from.rows, from.cols, from.cols}}, {{"dst", dst, to.rows, to.cols, to.cols}}, tmp);
+    const Formula formula(core, {{"src", src, from.rows, from.cols, from.cols}},
+                          {{"dst", dst, to.rows, to.cols, to.cols}}, tmp);
     const int64_t size = src.elementBytes;
     core.Move(dst, src, [&](char* target, const char* source) {
         for (int64_t row = 0; row < to.rows && to.cols > 0; ++row, target += to.cols * size) {
             const char* line = source + (from.rows == 1 ? 0 : row * from.cols * size);
             uint64_t value = 0;
             std::memcpy(&value, line, size);
-            from.cols == 1 ? FillWith(target, to.cols * size, value, size) : void(std::memmove(target, line, to.cols * size));
+            from.cols == 1 ? FillWith(target, to.cols * size, value, size)
+                           : void(std::memmove(target, line, to.cols * size));
         }
     });
 }
 
-void SumRows(bool mean, Type accumulator, const Operand& dst, const Operand& src, const Operand& tmp, const AscendC::SumParams& params)
+void SumRows(bool mean, Type accumulator, const Operand& dst, const Operand& src, const Operand& tmp,
+             const AscendC::SumParams& params)
 {
     Core& core = Enter(mean ? "Mean" : "Sum");
     if (!core.OnVector()) return;
     core.CheckType("src", src, kFloats);
     core.CheckType("the accumulator", {Memory::UB, accumulator}, {src.type, Type::Float});
     core.CheckMultiple("inner", params.inner, PerBlock(src));
-    FoldMatrix(core, mean ? Fold::Mean : Fold::Sum, true, dst, {"src", src, params.outter, params.n, params.inner}, tmp);
+    FoldMatrix(core, mean ? Fold::Mean : Fold::Sum, true, dst, {"src", src, params.outter, params.n, params.inner},
+               tmp);
 }
 
-void FoldAxis(Fold fold, bool alongRows, const Operand& dst, const Operand& src, const Operand& tmp, Extents extents, bool padded)
+void FoldAxis(Fold fold, bool alongRows, const Operand& dst, const Operand& src, const Operand& tmp, Extents extents,
+              bool padded)
 {
     Core& core = Enter(kNames[static_cast<int>(fold)]);
     if (!core.OnVector()) return;
-    core.CheckType("src", src, fold <= Fold::Prod ? TypeSet{Type::Float} : (fold <= Fold::Min ? kFloats : TypeSet{Type::UInt8, Type::Float}));
-    if (!padded && extents.cols % PerBlock(src) != 0) core.Fail(Problem::Parameter, "this chip needs rows padded to 32 bytes, and srcInnerPad true");
-    FoldMatrix(core, fold, alongRows, dst, {"src", src, extents.rows, extents.cols, RoundUp(extents.cols, PerBlock(src))}, tmp);
+    core.CheckType(
+        "src", src,
+        fold <= Fold::Prod ? TypeSet{Type::Float} : (fold <= Fold::Min ? kFloats : TypeSet{Type::UInt8, Type::Float}));
+    if (!padded && extents.cols % PerBlock(src) != 0)
+        core.Fail(Problem::Parameter, "this chip needs rows padded to 32 bytes, and srcInnerPad true");
+    FoldMatrix(core, fold, alongRows, dst,
+               {"src", src, extents.rows, extents.cols, RoundUp(extents.cols, PerBlock(src))}, tmp);
 }
 
 } // namespace kukri::sim::vec

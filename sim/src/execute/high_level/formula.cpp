@@ -13,17 +13,24 @@ void Record(Core& core, Instruction& instruction, const Matrix& matrix, bool wri
     if (!matrix.Present()) return;
     core.CheckMemory(matrix.role, matrix.operand, {Memory::UB});
     if (matrix.rows > CapacityOf(Memory::UB) || matrix.pitch > 2 * CapacityOf(Memory::UB)) {
-        core.Fail(Problem::Bounds, matrix.role, " would have ", matrix.rows, " rows of ", matrix.pitch, " elements, more than UB holds");
+        core.Fail(Problem::Bounds, matrix.role, " would have ", matrix.rows, " rows of ", matrix.pitch,
+                  " elements, more than UB holds");
     }
     const Footprint footprint = Bytes(BytesIn(matrix, matrix.cols)).Repeat(matrix.rows, BytesIn(matrix, matrix.pitch));
-    write ? instruction.Writes(matrix.role, matrix.operand, footprint, kBlock) : instruction.Reads(matrix.role, matrix.operand, footprint, kBlock);
+    write ? instruction.Writes(matrix.role, matrix.operand, footprint, kBlock)
+          : instruction.Reads(matrix.role, matrix.operand, footprint, kBlock);
 }
 
 } // namespace
 
-float WidenScalar(Type type, uint64_t bits) { return type == Type::UInt64 ? sim::Load<float>(&bits) : LoadAsFloat(&bits, type); }
+float WidenScalar(Type type, uint64_t bits)
+{
+    return type == Type::UInt64 ? sim::Load<float>(&bits) : LoadAsFloat(&bits, type);
+}
 
-Formula::Formula(Core& core, std::initializer_list<Matrix> inputs, std::initializer_list<Matrix> outputs, const Operand& tmp) : core_(core)
+Formula::Formula(Core& core, std::initializer_list<Matrix> inputs, std::initializer_list<Matrix> outputs,
+                 const Operand& tmp)
+    : core_(core)
 {
     core.CheckMemory("dst", outputs.begin()->operand, {Memory::UB});
     core.state.vector.ResetMask();
@@ -31,7 +38,8 @@ Formula::Formula(Core& core, std::initializer_list<Matrix> inputs, std::initiali
     for (const Matrix& input : inputs) Record(core, instruction, input, false);
     for (const Matrix& output : outputs) Record(core, instruction, output, true);
     // How much of it a card uses is unpublished; any call that uses it at all uses its start.
-    if (tmp.memory != Memory::None && tmp.anchor > tmp.address) Record(core, instruction, Vector("tmp", tmp, kBlock / tmp.elementBytes), true);
+    if (tmp.memory != Memory::None && tmp.anchor > tmp.address)
+        Record(core, instruction, Vector("tmp", tmp, kBlock / tmp.elementBytes), true);
     core.Issue();
 }
 
@@ -44,7 +52,9 @@ Row Formula::Load(const Matrix& matrix, int64_t row)
     if (IsFloating(type)) simd::Widen(values.data(), data, DTypeOf(type), matrix.cols);
     for (int64_t i = 0; !IsFloating(type) && i < matrix.cols; ++i) {
         const char* element = data + i * matrix.operand.elementBytes;
-        values[i] = type == Type::Int4 ? LoadNibble(data, i) : (type == Type::UInt64 ? sim::Load<float>(element) : LoadAsFloat(element, type));
+        values[i] = type == Type::Int4
+                        ? LoadNibble(data, i)
+                        : (type == Type::UInt64 ? sim::Load<float>(element) : LoadAsFloat(element, type));
     }
     const uint8_t* shadows = core_.Tainted() ? core_.Shadow(matrix.operand) + start : nullptr;
     for (int64_t i = 0; shadows != nullptr && i < matrix.cols; ++i) {
@@ -68,7 +78,8 @@ void Formula::Store(const Matrix& matrix, int64_t row, const Row& values)
         data[i] = type == Type::Int8 ? Saturate<int8_t>(std::rint(values[i])) : Saturate<uint8_t>(std::rint(values[i]));
     }
     uint8_t* shadows = core_.Tainted() ? core_.Shadow(matrix.operand) + start : nullptr;
-    for (int64_t i = 0; shadows != nullptr && i < count; ++i) std::memset(shadows + i * size, std::isnan(values[i]) ? core_.Derive(worst_) : 0, size);
+    for (int64_t i = 0; shadows != nullptr && i < count; ++i)
+        std::memset(shadows + i * size, std::isnan(values[i]) ? core_.Derive(worst_) : 0, size);
     // A card writes something there, and kernels store it with the row.
     std::memset(data + count * size, 0, (matrix.cols - count) * size);
     if (shadows != nullptr) std::memset(shadows + count * size, 0, (matrix.cols - count) * size);

@@ -22,16 +22,23 @@ struct Matrix {
     int64_t rows, cols, pitch; ///< in elements
 };
 
-inline Matrix Vector(const char* role, const Operand& operand, int64_t count) { return {role, operand, 1, count, count}; }
+inline Matrix Vector(const char* role, const Operand& operand, int64_t count)
+{
+    return {role, operand, 1, count, count};
+}
 
 class Formula {
 public:
     /// Issues the instruction. Absent matrices are skipped.
-    Formula(Core& core, std::initializer_list<Matrix> inputs, std::initializer_list<Matrix> outputs, const Operand& tmp);
+    Formula(Core& core, std::initializer_list<Matrix> inputs, std::initializer_list<Matrix> outputs,
+            const Operand& tmp);
 
     Row Load(const Matrix& matrix, int64_t row);
     /// Of a tensor, or else the scalar repeated.
-    Row Load(const Matrix& matrix, int64_t row, float scalar) { return matrix.Present() ? Load(matrix, row) : Row(matrix.cols, scalar); }
+    Row Load(const Matrix& matrix, int64_t row, float scalar)
+    {
+        return matrix.Present() ? Load(matrix, row) : Row(matrix.cols, scalar);
+    }
     /// Integers are rounded and clamped. What `values` lacks of the row becomes 0.
     void Store(const Matrix& matrix, int64_t row, const Row& values);
 

@@ -23,7 +23,9 @@ float FasterGeluV2(float x)
 float Digamma(float argument)
 {
     double x = argument;
-    if (x <= 0) return x == std::floor(x) ? (x == 0 ? -1 / argument : NAN) : static_cast<float>(Digamma(1 - argument) - M_PI / std::tan(M_PI * x));
+    if (x <= 0)
+        return x == std::floor(x) ? (x == 0 ? -1 / argument : NAN)
+                                  : static_cast<float>(Digamma(1 - argument) - M_PI / std::tan(M_PI * x));
     double sum = 0;
     for (; x < 6; ++x) sum -= 1 / x;
     const double f = 1 / (x * x);
@@ -42,7 +44,10 @@ float ExpBySeries(float x, int terms)
 using Function = float (*)(float x, float y, float parameter);
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
-#define KUKRI_FORMULA(name, ...) {#name, [](float x, [[maybe_unused]] float y, [[maybe_unused]] float p) -> float { return __VA_ARGS__; }}
+#define KUKRI_FORMULA(name, ...)                                                                                \
+    {                                                                                                           \
+#name, [](float x, [[maybe_unused]] float y, [[maybe_unused]] float p) -> float { return __VA_ARGS__; } \
+    }
 
 const std::map<std::string_view, Function>& Functions()
 {
@@ -94,13 +99,15 @@ int32_t Power(int32_t base, int32_t exponent)
 {
     if (exponent < 0) return base == 1 || base == -1 ? (exponent % 2 == 0 ? 1 : base) : 0;
     uint32_t result = 1;
-    for (auto square = static_cast<uint32_t>(base); exponent > 0; exponent /= 2, square *= square) result *= exponent % 2 == 0 ? 1 : square;
+    for (auto square = static_cast<uint32_t>(base); exponent > 0; exponent /= 2, square *= square)
+        result *= exponent % 2 == 0 ? 1 : square;
     return static_cast<int32_t>(result);
 }
 
 } // namespace
 
-void Map(const char* function, const Operand& dst, const Input& a, const Input& b, float parameter, const Operand& tmp, int64_t count)
+void Map(const char* function, const Operand& dst, const Input& a, const Input& b, float parameter, const Operand& tmp,
+         int64_t count)
 {
     Core& core = Enter(function);
     if (!core.OnVector()) return;
@@ -125,7 +132,9 @@ void IntegerPower(const Operand& dst, const Operand& a, const Operand& b, int32_
     if (a.memory != Memory::None) call.src0.emplace(core, "the base", a, lanes, Strides{});
     if (b.memory != Memory::None) call.src1.emplace(core, "the exponent", b, lanes, Strides{});
     call.Run(core, [&](char* to, const char* base, const char* exponent, int64_t length) {
-        const auto at = [&](const char* values, int64_t i) { return values != nullptr ? Load<int32_t>(values + 4 * i) : scalar; };
+        const auto at = [&](const char* values, int64_t i) {
+            return values != nullptr ? Load<int32_t>(values + 4 * i) : scalar;
+        };
         for (int64_t i = 0; i < length; ++i) Store(to + 4 * i, Power(at(base, i), at(exponent, i)));
     });
 }
@@ -141,8 +150,9 @@ void Arange(const Operand& dst, uint64_t first, uint64_t step, int64_t count)
     Row values(IsFloating(dst.type) ? count : 0);
     for (int64_t i = 0; i < count; ++i) {
         const uint64_t integer = first + i * step;
-        IsFloating(dst.type) ? void(values[i] = LoadAsFloat(&first, dst.type) + static_cast<float>(i) * LoadAsFloat(&step, dst.type))
-                             : void(std::memcpy(core.Data(dst) + i * dst.elementBytes, &integer, dst.elementBytes));
+        IsFloating(dst.type)
+            ? void(values[i] = LoadAsFloat(&first, dst.type) + static_cast<float>(i) * LoadAsFloat(&step, dst.type))
+            : void(std::memcpy(core.Data(dst) + i * dst.elementBytes, &integer, dst.elementBytes));
     }
     if (IsFloating(dst.type)) formula.Store(out, 0, values);
 }

@@ -23,14 +23,17 @@ Type SumTypeOf(const Object& object) { return IsFloating(object.a.operand.type) 
 void CheckOperands(Core& core, const Object& object)
 {
     const TCubeTiling& tiling = object.tiling;
-    if (!object.initialized) core.Fail(Problem::Parameter, "the object has no tiling: pass one to REGIST_MATMUL_OBJ or Init");
+    if (!object.initialized)
+        core.Fail(Problem::Parameter, "the object has no tiling: pass one to REGIST_MATMUL_OBJ or Init");
     core.CheckType("A", object.a.operand, kFloats | TypeSet{Type::BFloat16, Type::Int8, Type::Int4});
     core.CheckType("B", object.b.operand, {object.a.operand.type});
     for (const Matrix* matrix : {&object.a, &object.b}) {
         const char* role = matrix == &object.a ? "A" : "B";
         core.CheckMemory(role, matrix->operand, {Memory::GM, Memory::UB});
-        if (matrix->transposed && !matrix->transposable) core.Fail(Problem::Parameter, role, " is transposed, which its MatmulType must allow");
-        if (matrix->format != CubeFormat::ND && matrix->format != CubeFormat::NZ && matrix->format != CubeFormat::VECTOR) {
+        if (matrix->transposed && !matrix->transposable)
+            core.Fail(Problem::Parameter, role, " is transposed, which its MatmulType must allow");
+        if (matrix->format != CubeFormat::ND && matrix->format != CubeFormat::NZ &&
+            matrix->format != CubeFormat::VECTOR) {
             core.Fail(Problem::Parameter, role, " must be in ND, NZ or VECTOR format");
         }
     }
@@ -46,14 +49,19 @@ void CheckOperands(Core& core, const Object& object)
 /// A part of an operand, as the matrix that is stored.
 struct Panel {
     Panel(Core& core, const Object& object, bool left, Span lines)
-        : matrix(left ? object.a : object.b), depthRunsAlongRows(left != matrix.transposed), count(lines.count), depth(object.tiling.singleCoreK)
+        : matrix(left ? object.a : object.b),
+          depthRunsAlongRows(left != matrix.transposed),
+          count(lines.count),
+          depth(object.tiling.singleCoreK)
     {
         const TCubeTiling& tiling = object.tiling;
         const bool global = matrix.operand.memory == Memory::GM;
-        const int64_t allLines = left ? (global ? tiling.M : tiling.singleCoreM) : (global ? tiling.N : tiling.singleCoreN);
+        const int64_t allLines =
+            left ? (global ? tiling.M : tiling.singleCoreM) : (global ? tiling.N : tiling.singleCoreN);
         const int64_t allDepth = global ? (left ? tiling.Ka : tiling.Kb) : depth;
         const int64_t pitch = depthRunsAlongRows ? allDepth : allLines;
-        if (global && matrix.format == CubeFormat::ND && !object.longRows) core.CheckRange("a row's length, without intrinsicsCheck,", pitch, 0, 65535);
+        if (global && matrix.format == CubeFormat::ND && !object.longRows)
+            core.CheckRange("a row's length, without intrinsicsCheck,", pitch, 0, 65535);
         layout = {matrix.operand, matrix.format == CubeFormat::NZ ? PerBlock(matrix.operand) : 0,
                   matrix.format == CubeFormat::NZ ? RoundUp(depthRunsAlongRows ? allLines : allDepth, kLines) : pitch};
         rows = depthRunsAlongRows ? lines : Span{0, depth};
@@ -109,15 +117,18 @@ void Shade(Core& core, ProductTile& tile, const Panel& a, const Panel& b, const 
     const std::vector<uint8_t> ofCols = ShadowOfEachLine(core, cols, rows);
     tile.shadows.resize(tile.sums.size());
     for (int64_t j = 0; j < tile.cols; ++j) {
-        const uint8_t ofBias = bias.memory == Memory::None ? 0 : core.Derive(core.Shadow(bias)[(firstCol + j) * bias.elementBytes]);
-        for (int64_t i = 0; i < tile.rows; ++i) tile.shadows[i * tile.cols + j] = std::max({tile.shadows[i * tile.cols + j], ofRows[i], ofCols[j], ofBias});
+        const uint8_t ofBias =
+            bias.memory == Memory::None ? 0 : core.Derive(core.Shadow(bias)[(firstCol + j) * bias.elementBytes]);
+        for (int64_t i = 0; i < tile.rows; ++i)
+            tile.shadows[i * tile.cols + j] = std::max({tile.shadows[i * tile.cols + j], ofRows[i], ofCols[j], ofBias});
     }
 }
 
 void Add(Type type, uint32_t* sums, const uint32_t* terms, int64_t count)
 {
     if (type == Type::Int32) return void(std::transform(sums, sums + count, terms, sums, std::plus<>()));
-    Apply(simd::BinaryOp::Add, reinterpret_cast<float*>(sums), reinterpret_cast<float*>(sums), reinterpret_cast<const float*>(terms), count);
+    Apply(simd::BinaryOp::Add, reinterpret_cast<float*>(sums), reinterpret_cast<float*>(sums),
+          reinterpret_cast<const float*>(terms), count);
 }
 
 void Compute(Core& core, const Object& object, ProductTile& tile, Span rows, Span cols, bool accumulate)
@@ -130,22 +141,36 @@ void Compute(Core& core, const Object& object, ProductTile& tile, Span rows, Spa
     Instruction& instruction = core.Begin(PIPE_MTE2);
     a.layout.Record(instruction, "A", a.rows, a.cols, false);
     b.layout.Record(instruction, "B", b.rows, b.cols, false);
-    if (biased) instruction.Reads("the bias", bias, Bytes(cols.count * bias.elementBytes).At(cols.first * bias.elementBytes), 1);
+    if (biased)
+        instruction.Reads("the bias", bias, Bytes(cols.count * bias.elementBytes).At(cols.first * bias.elementBytes),
+                          1);
     core.Issue();
 
-    ProductTile before = std::exchange(tile, {rows.count, cols.count, std::vector<uint32_t>(rows.count * cols.count), {}});
+    ProductTile before =
+        std::exchange(tile, {rows.count, cols.count, std::vector<uint32_t>(rows.count * cols.count), {}});
     std::vector<char> left, right;
     const simd::MatrixRef columns = b.View(core, right);
-    simd::Gemm({rows.count, cols.count, a.depth, DTypeOf(object.a.operand.type), DTypeOf(SumTypeOf(object)), a.View(core, left),
-                {columns.data, columns.colStride, columns.rowStride}, nullptr, tile.sums.data(), cols.count}, {1});
+    simd::Gemm({rows.count,
+                cols.count,
+                a.depth,
+                DTypeOf(object.a.operand.type),
+                DTypeOf(SumTypeOf(object)),
+                a.View(core, left),
+                {columns.data, columns.colStride, columns.rowStride},
+                nullptr,
+                tile.sums.data(),
+                cols.count},
+               {1});
     if (accumulate) {
-        if (before.rows != tile.rows || before.cols != tile.cols) core.Fail(Problem::Parameter, "enPartialSum needs an earlier tile of the same shape");
+        if (before.rows != tile.rows || before.cols != tile.cols)
+            core.Fail(Problem::Parameter, "enPartialSum needs an earlier tile of the same shape");
         Add(SumTypeOf(object), tile.sums.data(), before.sums.data(), tile.sums.size());
         tile.shadows = std::move(before.shadows);
     } else if (biased) {
         std::vector<uint32_t> shifts(cols.count);
         simd::Widen(shifts.data(), core.Data(bias) + cols.first * bias.elementBytes, DTypeOf(bias.type), cols.count);
-        for (int64_t i = 0; i < rows.count; ++i) Add(SumTypeOf(object), &tile.sums[i * cols.count], shifts.data(), cols.count);
+        for (int64_t i = 0; i < rows.count; ++i)
+            Add(SumTypeOf(object), &tile.sums[i * cols.count], shifts.data(), cols.count);
     }
     if (core.Tainted()) Shade(core, tile, a, b, bias, cols.first);
     Barrier(core, PIPE_ALL);
@@ -156,14 +181,17 @@ void CheckResult(Core& core, const Object& object, const Operand& c, uint8_t ato
     core.CheckMemory("C", c, {Memory::GM, Memory::UB});
     core.CheckRange("enAtomic", atomic, 0, 3);
     const bool integers = SumTypeOf(object) == Type::Int32;
-    core.CheckType("C", c, integers ? TypeSet{Type::Int32, Type::Half, Type::Int8} : kFloats | TypeSet{Type::BFloat16, Type::Int8});
+    core.CheckType(
+        "C", c,
+        integers ? TypeSet{Type::Int32, Type::Half, Type::Int8} : kFloats | TypeSet{Type::BFloat16, Type::Int8});
     if (!object.scaled && (c.type == Type::Int8 || (integers && c.type == Type::Half))) {
         core.Fail(Problem::Parameter, "this type of C needs an earlier SetQuantScalar or SetQuantVector");
     }
 }
 
 /// `alone` puts the tile at the start of `c`, as a matrix of its own.
-void StoreTile(Core& core, const Object& object, const ProductTile& tile, const Operand& c, Span rows, Span cols, uint8_t atomic, bool alone)
+void StoreTile(Core& core, const Object& object, const ProductTile& tile, const Operand& c, Span rows, Span cols,
+               uint8_t atomic, bool alone)
 {
     CheckResult(core, object, c, atomic);
     const TCubeTiling& tiling = object.tiling;
@@ -171,10 +199,13 @@ void StoreTile(Core& core, const Object& object, const ProductTile& tile, const 
     const int64_t firstCol = cols.first;
     if (alone) rows.first = cols.first = 0;
     const int64_t height = alone ? rows.count : (global ? tiling.M : tiling.singleCoreM);
-    const int64_t width = alone ? cols.count : (object.cPitch != 0 ? object.cPitch : (global ? tiling.N : tiling.singleCoreN));
+    const int64_t width =
+        alone ? cols.count : (object.cPitch != 0 ? object.cPitch : (global ? tiling.N : tiling.singleCoreN));
     Layout layout{c, 0, object.cFormat == CubeFormat::ND_ALIGN ? RoundUp(width, PerBlock(c)) : width};
-    if (object.cFormat == CubeFormat::NZ) layout = {c, c.elementBytes == 1 ? kBlock : kLines, global ? height : RoundUp(height, kLines)};
-    const bool scaled = object.scaled && (c.type == Type::Int8 || (c.type == Type::Half && SumTypeOf(object) == Type::Int32));
+    if (object.cFormat == CubeFormat::NZ)
+        layout = {c, c.elementBytes == 1 ? kBlock : kLines, global ? height : RoundUp(height, kLines)};
+    const bool scaled =
+        object.scaled && (c.type == Type::Int8 || (c.type == Type::Half && SumTypeOf(object) == Type::Int32));
     const bool perColumn = scaled && object.scales.memory != Memory::None;
 
     const AtomicMode outer = std::exchange(core.state.atomic, {static_cast<AtomicOp>(atomic), c.type});
@@ -185,14 +216,18 @@ void StoreTile(Core& core, const Object& object, const ProductTile& tile, const 
     core.Issue();
     if (!tile.shadows.empty()) core.Taint();
 
-    const SumConversion convert{SumTypeOf(object), c.type, false, perColumn ? core.Data(object.scales) : (scaled ? reinterpret_cast<const char*>(&object.scale) : nullptr), perColumn};
+    const SumConversion convert{
+        SumTypeOf(object), c.type, false,
+        perColumn ? core.Data(object.scales) : (scaled ? reinterpret_cast<const char*>(&object.scale) : nullptr),
+        perColumn};
     const Storer store(core, c);
     const int64_t size = c.elementBytes;
     std::vector<char> values(cols.count * size);
     std::vector<uint8_t> shadows(values.size());
     for (int64_t i = 0; i < rows.count; ++i) {
         convert(core, values.data(), reinterpret_cast<const char*>(&tile.sums[i * tile.cols]), cols.count, firstCol);
-        for (size_t b = 0; !tile.shadows.empty() && b < shadows.size(); ++b) shadows[b] = tile.shadows[i * tile.cols + b / size];
+        for (size_t b = 0; !tile.shadows.empty() && b < shadows.size(); ++b)
+            shadows[b] = tile.shadows[i * tile.cols + b / size];
         layout.ForEachStretch(cols, [&](Span part) {
             const int64_t at = (part.first - cols.first) * size;
             store(layout.Index(rows.first + i, part.first) * size, &values[at], &shadows[at], part.count * size);
@@ -210,7 +245,8 @@ std::optional<std::pair<Span, Span>> TileAt(const TCubeTiling& tiling, int64_t i
     if (index < 0 || index >= down * across) return std::nullopt;
     const int64_t row = (tiling.iterateOrder == 0 ? index % down : index / across) * tiling.baseM;
     const int64_t col = (tiling.iterateOrder == 0 ? index / down : index % across) * tiling.baseN;
-    return std::pair(Span{row, std::min<int64_t>(tiling.baseM, tiling.singleCoreM - row)}, Span{col, std::min<int64_t>(tiling.baseN, tiling.singleCoreN - col)});
+    return std::pair(Span{row, std::min<int64_t>(tiling.baseM, tiling.singleCoreM - row)},
+                     Span{col, std::min<int64_t>(tiling.baseN, tiling.singleCoreN - col)});
 }
 
 } // namespace
@@ -219,12 +255,16 @@ void Init(Object& object, const TCubeTiling* tiling)
 {
     Core& core = Enter("Matmul::Init");
     if (tiling == nullptr) core.Fail(Problem::Parameter, "the tiling is null");
-    for (const auto& [name, extent] : {std::pair("baseM", tiling->baseM), {"baseN", tiling->baseN}, {"baseK", tiling->baseK}}) core.CheckRange(name, extent, 1, 4096);
+    for (const auto& [name, extent] :
+         {std::pair("baseM", tiling->baseM), {"baseN", tiling->baseN}, {"baseK", tiling->baseK}})
+        core.CheckRange(name, extent, 1, 4096);
     core.CheckMultiple("baseM", tiling->baseM, kLines);
     core.CheckMultiple("baseN", tiling->baseN, kLines);
     const auto fit = [&](Memory memory, int64_t bytes, int32_t buffers) {
         bytes *= buffers == 2 ? 2 : 1;
-        if (bytes > CapacityOf(memory)) core.Fail(Problem::Capacity, "the tiling needs ", bytes, " bytes of ", memory, ", which has ", CapacityOf(memory));
+        if (bytes > CapacityOf(memory))
+            core.Fail(Problem::Capacity, "the tiling needs ", bytes, " bytes of ", memory, ", which has ",
+                      CapacityOf(memory));
     };
     fit(Memory::L0A, int64_t{tiling->baseM} * tiling->baseK * object.operandBits / 8, tiling->dbL0A);
     fit(Memory::L0B, int64_t{tiling->baseN} * tiling->baseK * object.operandBits / 8, tiling->dbL0B);
@@ -250,7 +290,8 @@ void GetTile(Object& object, const Operand& c, uint8_t atomic, bool sequential)
     Core& core = Enter("GetTensorC");
     const auto current = object.initialized ? TileAt(object.tiling, object.tile) : std::nullopt;
     const ProductTile& tile = core.state.products[&object];
-    if (!current || tile.rows != current->first.count || tile.cols != current->second.count) core.Fail(Problem::Parameter, "no Iterate has computed a tile");
+    if (!current || tile.rows != current->first.count || tile.cols != current->second.count)
+        core.Fail(Problem::Parameter, "no Iterate has computed a tile");
     StoreTile(core, object, tile, c, current->first, current->second, atomic, sequential);
 }
 

@@ -11,7 +11,10 @@ struct Span {
 };
 
 struct Layout {
-    int64_t Index(int64_t row, int64_t col) const { return group == 0 ? row * pitch + col : (col / group * pitch + row) * group + col % group; }
+    int64_t Index(int64_t row, int64_t col) const
+    {
+        return group == 0 ? row * pitch + col : (col / group * pitch + row) * group + col % group;
+    }
 
     /// Cuts the columns where a row stops being contiguous.
     template <class Visitor>
@@ -27,8 +30,11 @@ struct Layout {
     {
         const int64_t bits = WidthOf(operand);
         ForEachStretch(cols, [&](Span part) {
-            const Footprint footprint = Bytes(CeilDiv(part.count * bits, 8)).Repeat(rows.count, (group == 0 ? pitch : group) * bits / 8).At(Index(rows.first, part.first) * bits / 8);
-            write ? instruction.Writes(role, operand, footprint, AlignmentOf(operand.memory)) : instruction.Reads(role, operand, footprint, AlignmentOf(operand.memory));
+            const Footprint footprint = Bytes(CeilDiv(part.count * bits, 8))
+                                            .Repeat(rows.count, (group == 0 ? pitch : group) * bits / 8)
+                                            .At(Index(rows.first, part.first) * bits / 8);
+            write ? instruction.Writes(role, operand, footprint, AlignmentOf(operand.memory))
+                  : instruction.Reads(role, operand, footprint, AlignmentOf(operand.memory));
         });
     }
 

@@ -31,7 +31,8 @@ void Normalize(const NormCall& call)
         Row values = formula.Load(x, row);
         const auto mean = static_cast<float>(centres ? std::accumulate(values.begin(), values.end(), 0.0) / count : 0);
         for (float& value : values) value -= mean;
-        const auto variance = static_cast<float>(std::inner_product(values.begin(), values.end(), values.begin(), 0.0) / count);
+        const auto variance =
+            static_cast<float>(std::inner_product(values.begin(), values.end(), values.begin(), 0.0) / count);
         const float rstd = 1 / std::sqrt(variance + call.epsilon);
         for (int64_t i = 0; i < call.cols; ++i) values[i] = values[i] * rstd * scale[i] + shift[i];
         formula.Store(y, row, values);

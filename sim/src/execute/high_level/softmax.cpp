@@ -12,17 +12,23 @@ namespace {
 using Kind = SoftmaxCall::Kind;
 
 // In the order of Kind.
-constexpr const char* kNames[] = {"SoftMax", "SimpleSoftMax", "SoftmaxFlashV2", "SoftmaxFlashV2", "LogSoftMax", "SoftmaxGrad", "SoftmaxGrad"};
+constexpr const char* kNames[] = {"SoftMax",    "SimpleSoftMax", "SoftmaxFlashV2", "SoftmaxFlashV2",
+                                  "LogSoftMax", "SoftmaxGrad",   "SoftmaxGrad"};
 
-AscendC::SoftMaxShapeInfo Complete(Core& core, AscendC::SoftMaxShapeInfo shape, const AscendC::ShapeInfo& fallback, const AscendC::SoftmaxConfig& config, int64_t perBlock)
+AscendC::SoftMaxShapeInfo Complete(Core& core, AscendC::SoftMaxShapeInfo shape, const AscendC::ShapeInfo& fallback,
+                                   const AscendC::SoftmaxConfig& config, int64_t perBlock)
 {
     if (config.oriSrcM != 0 && config.oriSrcK != 0) {
-        shape = {config.oriSrcM, static_cast<uint32_t>(RoundUp(config.oriSrcK, perBlock)), config.oriSrcM, config.oriSrcK};
+        shape = {config.oriSrcM, static_cast<uint32_t>(RoundUp(config.oriSrcK, perBlock)), config.oriSrcM,
+                 config.oriSrcK};
     } else if (shape.srcM == 0 || shape.srcK == 0) {
-        if (fallback.shapeDim == 0) core.Fail(Problem::Parameter, "it needs a SoftMaxShapeInfo, or a source with a ShapeInfo");
+        if (fallback.shapeDim == 0)
+            core.Fail(Problem::Parameter, "it needs a SoftMaxShapeInfo, or a source with a ShapeInfo");
         const Extents padded = ExtentsOf(fallback.shape, fallback.shapeDim);
-        const Extents real = fallback.originalShapeDim > 0 ? ExtentsOf(fallback.originalShape, fallback.originalShapeDim) : padded;
-        shape = {static_cast<uint32_t>(padded.rows), static_cast<uint32_t>(padded.cols), static_cast<uint32_t>(real.rows), static_cast<uint32_t>(real.cols)};
+        const Extents real =
+            fallback.originalShapeDim > 0 ? ExtentsOf(fallback.originalShape, fallback.originalShapeDim) : padded;
+        shape = {static_cast<uint32_t>(padded.rows), static_cast<uint32_t>(padded.cols),
+                 static_cast<uint32_t>(real.rows), static_cast<uint32_t>(real.cols)};
     }
     core.CheckMultiple("srcK", shape.srcK, perBlock);
     core.CheckRange("oriSrcK", shape.oriSrcK, 1, shape.srcK);
@@ -44,7 +50,8 @@ void Differentiate(Formula& formula, const Matrix& dst, const Matrix& y, const M
 
 } // namespace
 
-void Softmax(const SoftmaxCall& call, AscendC::SoftMaxShapeInfo shape, const AscendC::ShapeInfo& fallback, bool fractal, AscendC::SoftmaxConfig config)
+void Softmax(const SoftmaxCall& call, AscendC::SoftMaxShapeInfo shape, const AscendC::ShapeInfo& fallback, bool fractal,
+             AscendC::SoftmaxConfig config)
 {
     const Kind kind = call.kind;
     Core& core = Enter(kNames[static_cast<int>(kind)]);
@@ -61,7 +68,8 @@ void Softmax(const SoftmaxCall& call, AscendC::SoftMaxShapeInfo shape, const Asc
     };
     const Matrix src{"src", call.src, rows, shape.oriSrcK, shape.srcK};
     const Matrix grad{"grad", call.grad, rows, shape.oriSrcK, shape.srcK};
-    const Matrix dst = kind == Kind::GradFront ? statistic("dst", call.dst) : Matrix{"dst", call.dst, rows, shape.srcK, shape.srcK};
+    const Matrix dst =
+        kind == Kind::GradFront ? statistic("dst", call.dst) : Matrix{"dst", call.dst, rows, shape.srcK, shape.srcK};
     const Matrix sums = statistic("the sums", call.sum);
     const Matrix maxima = statistic("the maxima", call.max);
     const Matrix factors = statistic("expMax", call.expMax);
@@ -79,7 +87,8 @@ void Softmax(const SoftmaxCall& call, AscendC::SoftMaxShapeInfo shape, const Asc
         Apply(simd::UnaryOp::Exp, x.data(), x.data(), src.cols);
         const float factor = kind == Kind::FlashUpdate ? std::exp(oldMax - max) : 0;
         const float sum = kind == Kind::Simple ? oldSum : factor * oldSum + Sum(x);
-        if (kind != Kind::Flash && kind != Kind::FlashUpdate) Apply(simd::BinaryOp::Div, x.data(), x.data(), sum, src.cols);
+        if (kind != Kind::Flash && kind != Kind::FlashUpdate)
+            Apply(simd::BinaryOp::Div, x.data(), x.data(), sum, src.cols);
         for (int64_t i = 0; kind == Kind::Log && i < src.cols; ++i) x[i] = std::log10(x[i]);
         formula.Store(dst, row, x);
         formula.Store(sums, row, Row(sums.cols, sum));

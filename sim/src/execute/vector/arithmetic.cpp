@@ -23,14 +23,41 @@ struct Definition {
 
 // In the order of Op.
 constexpr Definition kDefinitions[] = {
-    {"Exp", kFloats}, {"Ln", kFloats}, {"Abs", kFloats}, {"Sqrt", kFloats}, {"Rsqrt", kFloats}, {"Reciprocal", kFloats},
-    {"Relu", kFloats | TypeSet{Type::Int32}}, {"Not", kShorts},
-    {"Add", kNumbers}, {"Sub", kNumbers}, {"Mul", kNumbers}, {"Div", kFloats}, {"Max", kNumbers}, {"Min", kNumbers},
-    {"And", kShorts}, {"Or", kShorts}, {"Xor", kShorts}, {"AddRelu", kRectified}, {"SubRelu", kRectified},
-    {"Adds", kNumbers}, {"Muls", kNumbers}, {"Maxs", kNumbers}, {"Mins", kNumbers}, {"LeakyRelu", kFloats},
-    {"ShiftLeft", kShifted}, {"ShiftRight", kShifted}, {"ShiftRight", kShifted},
-    {"Axpy", kFloats}, {"MulAddDst", kFloats}, {"FusedMulAdd", kFloats}, {"FusedMulAddRelu", kFloats},
-    {"MulCast", {Type::Half}}, {"AddReluCast", kRectified}, {"SubReluCast", kRectified}, {"AddDeqRelu", {Type::Int32}},
+    {"Exp", kFloats},
+    {"Ln", kFloats},
+    {"Abs", kFloats},
+    {"Sqrt", kFloats},
+    {"Rsqrt", kFloats},
+    {"Reciprocal", kFloats},
+    {"Relu", kFloats | TypeSet{Type::Int32}},
+    {"Not", kShorts},
+    {"Add", kNumbers},
+    {"Sub", kNumbers},
+    {"Mul", kNumbers},
+    {"Div", kFloats},
+    {"Max", kNumbers},
+    {"Min", kNumbers},
+    {"And", kShorts},
+    {"Or", kShorts},
+    {"Xor", kShorts},
+    {"AddRelu", kRectified},
+    {"SubRelu", kRectified},
+    {"Adds", kNumbers},
+    {"Muls", kNumbers},
+    {"Maxs", kNumbers},
+    {"Mins", kNumbers},
+    {"LeakyRelu", kFloats},
+    {"ShiftLeft", kShifted},
+    {"ShiftRight", kShifted},
+    {"ShiftRight", kShifted},
+    {"Axpy", kFloats},
+    {"MulAddDst", kFloats},
+    {"FusedMulAdd", kFloats},
+    {"FusedMulAddRelu", kFloats},
+    {"MulCast", {Type::Half}},
+    {"AddReluCast", kRectified},
+    {"SubReluCast", kRectified},
+    {"AddDeqRelu", {Type::Int32}},
 };
 
 TypeSet ResultsOf(Op op, Type source)
@@ -69,7 +96,10 @@ float EstimateRsqrt(float x)
 
 class FloatLoop {
 public:
-    FloatLoop(Core& core, Op op, Type to, Type from, float scalar) : core_(core), op_(op), to_(to), from_(from), scalar_(scalar) {}
+    FloatLoop(Core& core, Op op, Type to, Type from, float scalar)
+        : core_(core), op_(op), to_(to), from_(from), scalar_(scalar)
+    {
+    }
 
     void operator()(char* dst, const char* src0, const char* src1, int64_t count) const
     {
@@ -79,11 +109,13 @@ public:
         const bool fused = op_ >= Op::Axpy && op_ <= Op::FusedMulAddRelu;
         float* out = to_ == Type::Float && !fused ? reinterpret_cast<float*>(dst) : scratch[2];
         fused ? Fuse(out, a, b, WidenFloats(scratch[3], dst, to_, count), count) : Evaluate(out, a, b, count);
-        if (op_ == Op::AddRelu || op_ == Op::SubRelu || op_ == Op::FusedMulAddRelu || op_ == Op::AddReluCast || op_ == Op::SubReluCast) {
+        if (op_ == Op::AddRelu || op_ == Op::SubRelu || op_ == Op::FusedMulAddRelu || op_ == Op::AddReluCast ||
+            op_ == Op::SubReluCast) {
             Apply(BinaryOp::Max, out, out, 0.0F, count);
         }
         if (IsFloating(to_)) return NarrowFloats(core_, dst, to_, out, count);
-        for (int64_t i = 0; i < count; ++i) dst[i] = to_ == Type::Int8 ? Saturate<int8_t>(std::rint(out[i])) : Saturate<uint8_t>(std::rint(out[i]));
+        for (int64_t i = 0; i < count; ++i)
+            dst[i] = to_ == Type::Int8 ? Saturate<int8_t>(std::rint(out[i])) : Saturate<uint8_t>(std::rint(out[i]));
     }
 
 private:
@@ -110,7 +142,9 @@ private:
             case Op::Muls: return Apply(BinaryOp::Mul, out, a, scalar_, count);
             case Op::Maxs: return Apply(BinaryOp::Max, out, a, scalar_, count);
             case Op::Mins: return Apply(BinaryOp::Min, out, a, scalar_, count);
-            case Op::LeakyRelu: return void(std::transform(a, a + count, out, [by = scalar_](float x) { return x * (std::signbit(x) ? by : 1.0F); }));
+            case Op::LeakyRelu:
+                return void(std::transform(a, a + count, out,
+                                           [by = scalar_](float x) { return x * (std::signbit(x) ? by : 1.0F); }));
             default: return Apply(BinaryOp::Mul, out, a, b, count);
         }
     }
@@ -119,7 +153,8 @@ private:
     void Fuse(float* out, const float* a, const float* b, const float* old, int64_t count) const
     {
         const bool addsOld = op_ == Op::Axpy || op_ == Op::MulAddDst;
-        op_ == Op::Axpy ? Apply(BinaryOp::Mul, out, a, scalar_, count) : Apply(BinaryOp::Mul, out, a, addsOld ? b : old, count);
+        op_ == Op::Axpy ? Apply(BinaryOp::Mul, out, a, scalar_, count)
+                        : Apply(BinaryOp::Mul, out, a, addsOld ? b : old, count);
         if (to_ == Type::Half) {
             char rounded[2 * kBatch];
             NarrowFloats(core_, rounded, to_, out, count);
@@ -139,8 +174,14 @@ void IntegerLoop(Op op, char* dst, const char* src0, const char* src1, T scalar,
 {
     const auto* a = reinterpret_cast<const T*>(src0);
     const auto* b = reinterpret_cast<const T*>(src1);
-    const auto one = [&](auto function) { std::transform(a, a + count, reinterpret_cast<T*>(dst), [=](T x) { return static_cast<T>(function(x, scalar)); }); };
-    const auto two = [&](auto function) { std::transform(a, a + count, b, reinterpret_cast<T*>(dst), [=](T x, T y) { return static_cast<T>(function(x, y)); }); };
+    const auto one = [&](auto function) {
+        std::transform(a, a + count, reinterpret_cast<T*>(dst),
+                       [=](T x) { return static_cast<T>(function(x, scalar)); });
+    };
+    const auto two = [&](auto function) {
+        std::transform(a, a + count, b, reinterpret_cast<T*>(dst),
+                       [=](T x, T y) { return static_cast<T>(function(x, y)); });
+    };
     const auto add = [](uint32_t x, uint32_t y) { return x + y; };
     const auto subtract = [](uint32_t x, uint32_t y) { return x - y; };
     const auto multiply = [](uint32_t x, uint32_t y) { return x * y; };
@@ -166,9 +207,12 @@ void IntegerLoop(Op op, char* dst, const char* src0, const char* src1, T scalar,
         case Op::Mins: return one(min);
         case Op::ShiftLeft: return one([](uint64_t x, T n) { return (x & kSign) | (x << n & ~kSign); });
         case Op::ShiftRight: return one([](int64_t x, T n) { return x >> n; });
-        case Op::ShiftRightRounded: return one([](int64_t x, T n) { return (x >> n) + (kSign != 0 && n > 0 ? x >> (n - 1) & 1 : 0); });
+        case Op::ShiftRightRounded:
+            return one([](int64_t x, T n) { return (x >> n) + (kSign != 0 && n > 0 ? x >> (n - 1) & 1 : 0); });
         default:
-            for (int64_t i = 0; i < count; ++i) dst[i] = static_cast<char>(std::clamp<int64_t>(op == Op::AddReluCast ? int64_t{a[i]} + b[i] : int64_t{a[i]} - b[i], 0, 127));
+            for (int64_t i = 0; i < count; ++i)
+                dst[i] = static_cast<char>(
+                    std::clamp<int64_t>(op == Op::AddReluCast ? int64_t{a[i]} + b[i] : int64_t{a[i]} - b[i], 0, 127));
     }
 }
 
@@ -179,7 +223,8 @@ void AddDeqRelu(Core& core, const Elementwise& call)
     call.Run(core, [&](char* dst, const char* a, const char* b, int64_t count) {
         float values[kBatch];
         for (int64_t i = 0; i < count; ++i) {
-            values[i] = static_cast<float>(static_cast<int32_t>(Load<uint32_t>(a + 4 * i) + Load<uint32_t>(b + 4 * i))) * scale;
+            values[i] =
+                static_cast<float>(static_cast<int32_t>(Load<uint32_t>(a + 4 * i) + Load<uint32_t>(b + 4 * i))) * scale;
         }
         Apply(BinaryOp::Max, values, values, 0.0F, count);
         NarrowFloats(core, dst, Type::Half, values, count);
@@ -188,23 +233,28 @@ void AddDeqRelu(Core& core, const Elementwise& call)
 
 } // namespace
 
-void Compute(Op op, const Operand& dst, const Operand& src0, const Operand& src1, uint64_t scalar, const VectorShape& shape)
+void Compute(Op op, const Operand& dst, const Operand& src0, const Operand& src1, uint64_t scalar,
+             const VectorShape& shape)
 {
     const Definition& definition = kDefinitions[static_cast<int>(op)];
     Core& core = Enter(definition.name);
     if (!core.OnVector()) return;
     if ((op == Op::And || op == Op::Or) && shape.form == VectorShape::Form::Count && kInts.Has(dst.type)) {
         // The count is still in 16-bit units.
-        const auto halved = [](const Operand& operand) { return Operand{operand.memory, Type::UInt16, 2, operand.address, operand.anchor, operand.raw}; };
+        const auto halved = [](const Operand& operand) {
+            return Operand{operand.memory, Type::UInt16, 2, operand.address, operand.anchor, operand.raw};
+        };
         return Compute(op, halved(dst), halved(src0), halved(src1), 0, shape);
     }
     core.CheckType("the source", src0, definition.types);
     core.CheckType("dst", dst, ResultsOf(op, src0.type));
-    if (op >= Op::ShiftLeft && op <= Op::ShiftRightRounded) core.CheckRange("the distance", static_cast<int64_t>(LoadAsFloat(&scalar, src0.type)), 0, WidthOf(src0));
+    if (op >= Op::ShiftLeft && op <= Op::ShiftRightRounded)
+        core.CheckRange("the distance", static_cast<int64_t>(LoadAsFloat(&scalar, src0.type)), 0, WidthOf(src0));
 
     const bool binary = (op >= Op::Add && op <= Op::SubRelu) || op > Op::Axpy;
     const Lanes lanes(core, shape, std::max(WidthOf(dst), WidthOf(src0)));
-    Elementwise call{lanes, {core, "dst", dst, lanes, shape.dst}, Stream(core, binary ? "src0" : "src", src0, lanes, shape.src0)};
+    Elementwise call{
+        lanes, {core, "dst", dst, lanes, shape.dst}, Stream(core, binary ? "src0" : "src", src0, lanes, shape.src0)};
     if (binary) call.src1.emplace(core, "src1", src1, lanes, shape.src1);
     call.readsDst = op >= Op::Axpy && op <= Op::FusedMulAddRelu;
     call.chains = op >= Op::Add && op <= Op::SubRelu && op != Op::Div && !kShorts.Has(dst.type);

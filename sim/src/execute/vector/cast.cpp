@@ -12,7 +12,8 @@ namespace {
 
 using AscendC::RoundMode;
 
-constexpr const char* kModeNames[] = {"CAST_NONE", "CAST_RINT", "CAST_FLOOR", "CAST_CEIL", "CAST_ROUND", "CAST_TRUNC", "CAST_ODD"};
+constexpr const char* kModeNames[] = {"CAST_NONE",  "CAST_RINT",  "CAST_FLOOR", "CAST_CEIL",
+                                      "CAST_ROUND", "CAST_TRUNC", "CAST_ODD"};
 
 // Sets of RoundMode.
 constexpr unsigned kNone = 1, kFive = 0x3E, kOdd = 0x40;
@@ -49,7 +50,8 @@ void CheckConversion(Core& core, Type to, Type from, RoundMode mode)
         for (size_t i = 0; i < std::size(kModeNames); ++i) {
             if ((conversion.modes >> i & 1U) != 0) legal.push_back(kModeNames[i]);
         }
-        core.Fail(Problem::Parameter, from, " to ", to, " cannot use ", kModeNames[static_cast<int>(mode)], "; it takes ", Alternatives(legal));
+        core.Fail(Problem::Parameter, from, " to ", to, " cannot use ", kModeNames[static_cast<int>(mode)],
+                  "; it takes ", Alternatives(legal));
     }
     core.Fail(Problem::Parameter, "this chip does not convert ", from, " to ", to, " in one step");
 }
@@ -62,10 +64,14 @@ void ToIntegers(const Core& core, char* dst, Type to, const float* values, Round
     const auto convert = [&](auto type, int64_t i) {
         using T = decltype(type);
         const float rounded = RoundToInteger(values[i], mode);
-        return clamps || std::isinf(rounded) ? Saturate<T>(rounded) : static_cast<T>(std::fabs(rounded) < 0x1p63F ? static_cast<int64_t>(rounded) : 0);
+        return clamps || std::isinf(rounded)
+                   ? Saturate<T>(rounded)
+                   : static_cast<T>(std::fabs(rounded) < 0x1p63F ? static_cast<int64_t>(rounded) : 0);
     };
     if (to == Type::Int4) {
-        const auto nibble = [&](int64_t i) { return (clamps ? std::clamp<int>(convert(int16_t{}, i), -8, 7) : convert(int16_t{}, i)) & 0xF; };
+        const auto nibble = [&](int64_t i) {
+            return (clamps ? std::clamp<int>(convert(int16_t{}, i), -8, 7) : convert(int16_t{}, i)) & 0xF;
+        };
         for (int64_t i = 0; i < count; i += 2) dst[i / 2] = static_cast<char>(nibble(i) | nibble(i + 1) << 4);
         return;
     }
@@ -82,7 +88,8 @@ void FromFloats(Core& core, char* dst, Type to, const char* src, Type from, Roun
     const float* values = WidenFloats(scratch, src, from, count);
     if (!IsFloating(to)) return ToIntegers(core, dst, to, values, mode, count);
     if (to == from) {
-        std::transform(values, values + count, scratch, [=](float x) { return x == 0 ? 0.0F : RoundToInteger(x, mode); });
+        std::transform(values, values + count, scratch,
+                       [=](float x) { return x == 0 ? 0.0F : RoundToInteger(x, mode); });
     } else if (!Nearest(mode)) {
         std::transform(values, values + count, scratch, [=](float x) { return RoundToType(x, to, mode); });
     }
@@ -95,12 +102,14 @@ void FromIntegers(Core& core, char* dst, Type to, const char* src, Type from, Ro
     VisitType(from, [&](auto type) {
         for (int64_t i = 0; i < count; ++i) {
             // NOLINTNEXTLINE(bugprone-signed-char-misuse): int8 is a number here
-            integers[i] = from == Type::Int4 ? LoadNibble(src, i) : static_cast<int64_t>(Load<decltype(type)>(src + i * sizeof type));
+            integers[i] = from == Type::Int4 ? LoadNibble(src, i)
+                                             : static_cast<int64_t>(Load<decltype(type)>(src + i * sizeof type));
         }
     });
     if (!IsFloating(to)) {
         const int64_t size = SizeOf(to);
-        const int64_t limit = size < 8 && core.state.vector.saturateCasts ? (int64_t{1} << (8 * size - 1)) - 1 : INT64_MAX;
+        const int64_t limit =
+            size < 8 && core.state.vector.saturateCasts ? (int64_t{1} << (8 * size - 1)) - 1 : INT64_MAX;
         for (int64_t i = 0; i < count; ++i) {
             const int64_t value = std::clamp(integers[i], -limit - 1, limit);
             std::memcpy(dst + i * size, &value, size);
@@ -110,7 +119,9 @@ void FromIntegers(Core& core, char* dst, Type to, const char* src, Type from, Ro
     const bool scaled = from == Type::Int32 && to == Type::Half;
     const float scale = scaled ? HalfScale(core) : 1;
     float values[kBatch];
-    for (int64_t i = 0; i < count; ++i) values[i] = scaled || Nearest(mode) ? static_cast<float>(integers[i]) * scale : RoundToType(integers[i], to, mode);
+    for (int64_t i = 0; i < count; ++i)
+        values[i] =
+            scaled || Nearest(mode) ? static_cast<float>(integers[i]) * scale : RoundToType(integers[i], to, mode);
     NarrowFloats(core, dst, to, values, count);
 }
 
@@ -142,7 +153,8 @@ void CastScaled(const Operand& dst, const Operand& src, bool perLane, bool upper
     if (src.type == Type::Int32) return Convert(core, dst, src, RoundMode::CAST_NONE, shape);
     const VectorRegisters& registers = core.state.vector;
     if (perLane ? !registers.deqTable : !registers.deqScale) {
-        core.Fail(Problem::Parameter, "it needs an earlier SetDeqScale with ", perLane ? "a tensor" : "a scale, an offset and a sign");
+        core.Fail(Problem::Parameter, "it needs an earlier SetDeqScale with ",
+                  perLane ? "a tensor" : "a scale, an offset and a sign");
     }
 
     // Each block of the source fills half a block.
@@ -158,10 +170,14 @@ void CastScaled(const Operand& dst, const Operand& src, bool perLane, bool upper
     if (perLane) instruction.Reads("the scale table", *registers.deqTable, Bytes(kWords * 8), kBlock);
     core.Issue();
     lanes.ForEach([&](int64_t repeat, int64_t lane) {
-        const ScaleWord word{perLane ? Load<uint64_t>(core.Data(*registers.deqTable) + lane % kWords * 8) : *registers.deqScale};
-        if (word.Signed() != (dst.type == Type::Int8)) core.Flag(Problem::Parameter, "dst holds ", dst.type, ", which signMode contradicts");
-        core.Data(dst)[to.Offset(repeat, lane)] = word.ToByte(Load<int16_t>(core.Data(src) + from.Offset(repeat, lane)) * word.Scale());
-        if (core.Tainted()) core.Shadow(dst)[to.Offset(repeat, lane)] = core.Derive(core.Shadow(src)[from.Offset(repeat, lane)]);
+        const ScaleWord word{perLane ? Load<uint64_t>(core.Data(*registers.deqTable) + lane % kWords * 8)
+                                     : *registers.deqScale};
+        if (word.Signed() != (dst.type == Type::Int8))
+            core.Flag(Problem::Parameter, "dst holds ", dst.type, ", which signMode contradicts");
+        core.Data(dst)[to.Offset(repeat, lane)] =
+            word.ToByte(Load<int16_t>(core.Data(src) + from.Offset(repeat, lane)) * word.Scale());
+        if (core.Tainted())
+            core.Shadow(dst)[to.Offset(repeat, lane)] = core.Derive(core.Shadow(src)[from.Offset(repeat, lane)]);
     });
 }
 
@@ -173,7 +189,8 @@ void SetScaleTable(const Operand& table, const AscendC::VdeqInfo& info)
     core.CheckType("the table", table, {Type::UInt64});
     core.Begin(PIPE_S).Writes("the table", table, Bytes(sizeof(uint64_t[16])), kBlock);
     core.Issue();
-    for (int i = 0; i < 16; ++i) Store(core.Data(table) + i * 8, ScaleWord::Of(info.vdeqScale[i], info.vdeqOffset[i], info.vdeqSignMode[i]));
+    for (int i = 0; i < 16; ++i)
+        Store(core.Data(table) + i * 8, ScaleWord::Of(info.vdeqScale[i], info.vdeqOffset[i], info.vdeqSignMode[i]));
     HandOver(core, PIPE_S, PIPE_V);
     core.state.vector.deqTable = table;
     core.state.vector.deqScale.reset();

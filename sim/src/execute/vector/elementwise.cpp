@@ -59,16 +59,20 @@ void Sweep(const Elementwise& call, bool stepwise, const BaseOf& baseOf, const E
     const int64_t batch = stepwise ? 1 : std::max<int64_t>(1, kBatch / lanes.Active());
     for (int64_t first = 0; first < lanes.repeats; first += batch) {
         const int64_t end = std::min(first + batch, lanes.repeats);
-        loop(dst.Open(first, end, call.readsDst), src0 ? src0->Open(first, end, true) : nullptr, src1 ? src1->Open(first, end, true) : nullptr, lanes.Count(first, end));
+        loop(dst.Open(first, end, call.readsDst), src0 ? src0->Open(first, end, true) : nullptr,
+             src1 ? src1->Open(first, end, true) : nullptr, lanes.Count(first, end));
         dst.Close(first, end);
     }
 }
 
 /// Works through groups of lanes, since most are wholly written.
-void MergeShadows(const Core& core, const Elementwise& call, char* dst, const char* src0, const char* src1, int64_t count)
+void MergeShadows(const Core& core, const Elementwise& call, char* dst, const char* src0, const char* src1,
+                  int64_t count)
 {
     constexpr int64_t kGroup = 64;
-    const std::pair<const char*, int64_t> inputs[] = {{src0, call.src0 ? call.src0->bits : 0}, {src1, call.src1 ? call.src1->bits : 0}, {dst, call.readsDst ? call.dst.bits : 0}};
+    const std::pair<const char*, int64_t> inputs[] = {{src0, call.src0 ? call.src0->bits : 0},
+                                                      {src1, call.src1 ? call.src1->bits : 0},
+                                                      {dst, call.readsDst ? call.dst.bits : 0}};
     for (int64_t first = 0; first < count; first += kGroup) {
         const int64_t lanes = std::min(kGroup, count - first);
         uint8_t worst[kGroup] = {};
@@ -77,12 +81,15 @@ void MergeShadows(const Core& core, const Elementwise& call, char* dst, const ch
             const uint8_t* shadow = reinterpret_cast<const uint8_t*>(input) + first * bits / 8;
             if (AllWritten(shadow, lanes * bits / 8)) continue;
             tainted = true;
-            for (int64_t i = 0; i < lanes; ++i) worst[i] = std::max({worst[i], shadow[i * bits / 8], shadow[((i + 1) * bits - 1) / 8]});
+            for (int64_t i = 0; i < lanes; ++i)
+                worst[i] = std::max({worst[i], shadow[i * bits / 8], shadow[((i + 1) * bits - 1) / 8]});
         }
         char* const out = dst + first * call.dst.bits / 8;
         std::memset(out, 0, lanes * call.dst.bits / 8);
         for (int64_t i = 0; tainted && i < lanes; ++i) {
-            if (worst[i] != 0) std::memset(out + i * call.dst.bits / 8, call.computes ? core.Derive(worst[i]) : worst[i], CeilDiv(call.dst.bits, 8));
+            if (worst[i] != 0)
+                std::memset(out + i * call.dst.bits / 8, call.computes ? core.Derive(worst[i]) : worst[i],
+                            CeilDiv(call.dst.bits, 8));
         }
     }
 }
@@ -111,10 +118,12 @@ void Elementwise::Run(Core& core, const Loop& loop) const
     }
     core.Issue();
 
-    Sweep(*this, stepwise, [&](const Stream& stream) { return core.Data(stream.operand); }, loop);
+    Sweep(
+        *this, stepwise, [&](const Stream& stream) { return core.Data(stream.operand); }, loop);
     if (!core.Tainted()) return;
-    Sweep(*this, stepwise, [&](const Stream& stream) { return reinterpret_cast<char*>(core.Shadow(stream.operand)); },
-          [&](char* to, const char* a, const char* b, int64_t count) { MergeShadows(core, *this, to, a, b, count); });
+    Sweep(
+        *this, stepwise, [&](const Stream& stream) { return reinterpret_cast<char*>(core.Shadow(stream.operand)); },
+        [&](char* to, const char* a, const char* b, int64_t count) { MergeShadows(core, *this, to, a, b, count); });
 }
 
 } // namespace kukri::sim::vec

@@ -20,7 +20,7 @@ struct Elementwise {
     std::optional<Stream> src0 = {}, src1 = {};
     bool readsDst = false;
     bool computes = true; ///< as opposed to moving values
-    bool chains = false; ///< it may accumulate through src1
+    bool chains = false;  ///< it may accumulate through src1
 };
 
 } // namespace kukri::sim::vec

@@ -32,7 +32,9 @@ void SetLanes(VectorRegisters& registers, uint64_t count, uint64_t perRepeat)
 
 void RequireNormalMode(Core& core)
 {
-    if (core.state.vector.counting) core.Fail(Problem::Parameter, "the mask is in counter mode, which this call does not work in; call SetMaskNorm first");
+    if (core.state.vector.counting)
+        core.Fail(Problem::Parameter,
+                  "the mask is in counter mode, which this call does not work in; call SetMaskNorm first");
 }
 
 Lanes::Lanes(Core& core, const VectorShape& shape, int64_t widestBits, int64_t maxRepeats)
@@ -50,13 +52,15 @@ Lanes::Lanes(Core& core, const VectorShape& shape, int64_t widestBits, int64_t m
         registers.SetMask(shape.mask.low, shape.mask.high);
     } else if (shape.form == VectorShape::Form::SetsMask) {
         if (shape.mask.low > static_cast<uint64_t>(perRepeat)) {
-            core.Flag(Problem::Parameter, "mask is ", static_cast<int64_t>(shape.mask.low), "; a repeat has ", perRepeat, " lanes of this type");
+            core.Flag(Problem::Parameter, "mask is ", static_cast<int64_t>(shape.mask.low), "; a repeat has ",
+                      perRepeat, " lanes of this type");
         }
         SetLanes(registers, shape.mask.low, perRepeat);
     }
     if (registers.counting) {
         if (registers.mask[0] > kMaxCount) {
-            core.Fail(Problem::Parameter, "the mask is in counter mode and holds ", registers.mask[0], "; set it with SetVectorMask<T, MaskMode::COUNTER>, and pass isSetMask = false");
+            core.Fail(Problem::Parameter, "the mask is in counter mode and holds ", registers.mask[0],
+                      "; set it with SetVectorMask<T, MaskMode::COUNTER>, and pass isSetMask = false");
         }
         TakeFirst(static_cast<int64_t>(registers.mask[0]));
         return;
@@ -66,7 +70,8 @@ Lanes::Lanes(Core& core, const VectorShape& shape, int64_t widestBits, int64_t m
     TakeBits(registers.mask);
 }
 
-Lanes::Lanes(int64_t lanesPerRepeat, int64_t repeatCount, int64_t active) : perRepeat(lanesPerRepeat), repeats(repeatCount), active_(active)
+Lanes::Lanes(int64_t lanesPerRepeat, int64_t repeatCount, int64_t active)
+    : perRepeat(lanesPerRepeat), repeats(repeatCount), active_(active)
 {
     runs_[runCount_++] = {0, active_};
 }
@@ -85,9 +90,11 @@ void Lanes::TakeBits(const std::array<uint64_t, 2>& mask)
         const uint64_t bits = mask[lane / 64] >> lane % 64;
         const bool active = (bits & 1U) != 0;
         const uint64_t unlike = active ? ~bits : bits;
-        const auto count = std::min<int32_t>({unlike == 0 ? 64 : __builtin_ctzll(unlike), 64 - lane % 64, static_cast<int32_t>(perRepeat) - lane});
+        const auto count = std::min<int32_t>(
+            {unlike == 0 ? 64 : __builtin_ctzll(unlike), 64 - lane % 64, static_cast<int32_t>(perRepeat) - lane});
         if (active) {
-            if (runCount_ == 0 || runs_[runCount_ - 1].first + runs_[runCount_ - 1].count < lane) runs_[runCount_++] = {lane, 0};
+            if (runCount_ == 0 || runs_[runCount_ - 1].first + runs_[runCount_ - 1].count < lane)
+                runs_[runCount_++] = {lane, 0};
             runs_[runCount_ - 1].count += count;
             active_ += count;
         }
@@ -107,19 +114,24 @@ Stream::Stream(Core& core, const char* name, const Operand& tensor, const Lanes&
     if (lanes.dense) strides = {1, lanes.perRepeat / perBlock};
     if (bits > 4) return;
     lanes.ForEachRectangle([&](int64_t /*first*/, int64_t /*repeats*/, Lanes::Run run) {
-        if ((run.first | run.count) % 2 != 0) core.Fail(Problem::Parameter, "int4b_t lanes go in pairs, and the count or mask splits one");
+        if ((run.first | run.count) % 2 != 0)
+            core.Fail(Problem::Parameter, "int4b_t lanes go in pairs, and the count or mask splits one");
     });
 }
 
 void Stream::Record(Instruction& instruction, const Lanes& lanes, bool write) const
 {
     const auto add = [&](const Footprint& footprint) {
-        write ? instruction.Writes(role, operand, footprint, kBlock) : instruction.Reads(role, operand, footprint, kBlock);
+        write ? instruction.Writes(role, operand, footprint, kBlock)
+              : instruction.Reads(role, operand, footprint, kBlock);
     };
     if (Contiguous(lanes)) return add(Bytes(lanes.Count(0, lanes.repeats) * bits / 8));
     lanes.ForEachRectangle([&](int64_t firstRepeat, int64_t repeats, Lanes::Run run) {
         const auto part = [&](int64_t lane, int64_t count, int64_t blocks) {
-            add(Bytes(count * bits / 8).Repeat(blocks, strides.block * kBlock).Repeat(repeats, strides.repeat * kBlock).At(Offset(firstRepeat, lane)));
+            add(Bytes(count * bits / 8)
+                    .Repeat(blocks, strides.block * kBlock)
+                    .Repeat(repeats, strides.repeat * kBlock)
+                    .At(Offset(firstRepeat, lane)));
         };
         const int64_t end = run.first + run.count;
         const int64_t headEnd = Packed() ? end : std::min(end, RoundUp(run.first, perBlock));
@@ -153,7 +165,8 @@ void ReadResultRegister(Core& core, uint8_t shadow)
 void UseScratch(Core& core)
 {
     if (core.state.pipe.cursors[static_cast<int>(Memory::UB)] <= AscendC::TMP_UB_OFFSET) return;
-    core.Warn("on a card this call overwrites part of UB above address ", AscendC::TMP_UB_OFFSET, ", which the TPipe has handed out");
+    core.Warn("on a card this call overwrites part of UB above address ", AscendC::TMP_UB_OFFSET,
+              ", which the TPipe has handed out");
 }
 
 } // namespace vec

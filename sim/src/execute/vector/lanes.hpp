@@ -80,7 +80,10 @@ struct Stream {
     }
 
     bool Packed() const { return strides.block == 1 && perBlock * bits == 8 * kBlock; }
-    int64_t EndOfPiece(int64_t lane, int64_t end) const { return Packed() ? end : std::min(end, (lane / perBlock + 1) * perBlock); }
+    int64_t EndOfPiece(int64_t lane, int64_t end) const
+    {
+        return Packed() ? end : std::min(end, (lane / perBlock + 1) * perBlock);
+    }
     /// Whether all the active lanes lie one after another.
     bool Contiguous(const Lanes& lanes) const
     {

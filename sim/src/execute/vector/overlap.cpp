@@ -39,7 +39,8 @@ int64_t SpanOfRepeat(const Lanes& lanes, const Stream& stream)
 
 bool SameWithinRepeat(const Lanes& lanes, const Stream& a, const Stream& b)
 {
-    return a.bits == b.bits && (a.strides.block == b.strides.block || SpanOfRepeat(lanes, a) + SpanOfRepeat(lanes, b) == 2);
+    return a.bits == b.bits &&
+           (a.strides.block == b.strides.block || SpanOfRepeat(lanes, a) + SpanOfRepeat(lanes, b) == 2);
 }
 
 } // namespace
@@ -47,11 +48,13 @@ bool SameWithinRepeat(const Lanes& lanes, const Stream& a, const Stream& b)
 bool Entangled(const Lanes& lanes, const Stream& dst, const Stream& src)
 {
     const auto end = [&](const Stream& stream) {
-        return stream.operand.address + kBlock * ((lanes.repeats - 1) * stream.strides.repeat + SpanOfRepeat(lanes, stream));
+        return stream.operand.address +
+               kBlock * ((lanes.repeats - 1) * stream.strides.repeat + SpanOfRepeat(lanes, stream));
     };
     if (end(dst) <= src.operand.address || end(src) <= dst.operand.address) return false;
     if (dst.operand.address != src.operand.address || !SameWithinRepeat(lanes, dst, src)) return true;
-    return lanes.repeats > 1 && (dst.strides.repeat != src.strides.repeat || dst.strides.repeat < SpanOfRepeat(lanes, dst));
+    return lanes.repeats > 1 &&
+           (dst.strides.repeat != src.strides.repeat || dst.strides.repeat < SpanOfRepeat(lanes, dst));
 }
 
 void CheckOverlap(Core& core, const Lanes& lanes, const Stream& dst, const Stream& src, bool chains)
@@ -61,16 +64,23 @@ void CheckOverlap(Core& core, const Lanes& lanes, const Stream& dst, const Strea
     ByteSet written;
     for (int64_t repeat = 0; repeat < lanes.repeats; ++repeat) {
         // Kernels convert in place between widths, and a repeat reads before it writes.
-        const bool mayMeet = dst.bits != src.bits || (to + dst.Offset(repeat, 0) == from + src.Offset(repeat, 0) && SameWithinRepeat(lanes, dst, src));
+        const bool mayMeet = dst.bits != src.bits || (to + dst.Offset(repeat, 0) == from + src.Offset(repeat, 0) &&
+                                                      SameWithinRepeat(lanes, dst, src));
         bool stale = false;
         bool partial = false;
         src.ForEachPiece(lanes, repeat, [&](int64_t offset, int64_t bytes) {
             stale |= !chains && written.Meets(from + offset, bytes);
             if (mayMeet) return;
-            dst.ForEachPiece(lanes, repeat, [&](int64_t other, int64_t length) { partial |= to + other < from + offset + bytes && from + offset < to + other + length; });
+            dst.ForEachPiece(lanes, repeat, [&](int64_t other, int64_t length) {
+                partial |= to + other < from + offset + bytes && from + offset < to + other + length;
+            });
         });
-        if (partial) return core.Flag(Problem::Parameter, "dst and ", src.role, " overlap in part within repeat ", repeat, "; they must coincide exactly or be disjoint");
-        if (stale) return core.Flag(Problem::Parameter, "repeat ", repeat, " reads bytes of ", src.role, " that an earlier repeat has written as dst");
+        if (partial)
+            return core.Flag(Problem::Parameter, "dst and ", src.role, " overlap in part within repeat ", repeat,
+                             "; they must coincide exactly or be disjoint");
+        if (stale)
+            return core.Flag(Problem::Parameter, "repeat ", repeat, " reads bytes of ", src.role,
+                             " that an earlier repeat has written as dst");
         dst.ForEachPiece(lanes, repeat, [&](int64_t offset, int64_t bytes) { written.Add(to + offset, bytes); });
     }
 }
@@ -92,7 +102,9 @@ void IssueDisjoint(Core& core)
                 access.footprint.ForEachRun([&](int64_t offset, int64_t bytes) {
                     const auto begin = static_cast<int64_t>(access.operand.address) + offset;
                     if (writes) written.Add(begin, bytes);
-                    if (!writes && written.Meets(begin, bytes)) core.Flag(Problem::Parameter, "the destination overlaps ", access.role, ", which this call does not allow");
+                    if (!writes && written.Meets(begin, bytes))
+                        core.Flag(Problem::Parameter, "the destination overlaps ", access.role,
+                                  ", which this call does not allow");
                 });
             }
         }

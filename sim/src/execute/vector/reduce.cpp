@@ -23,7 +23,10 @@ struct Result {
 
 class Reducer {
 public:
-    Reducer(Core& core, ReduceType type, const Lanes& lanes, const Stream& src) : core_(core), type_(type), lanes_(lanes), src_(src) {}
+    Reducer(Core& core, ReduceType type, const Lanes& lanes, const Stream& src)
+        : core_(core), type_(type), lanes_(lanes), src_(src)
+    {
+    }
 
     void Load(int64_t repeat)
     {
@@ -47,7 +50,9 @@ public:
             result.index = lane;
         }
         for (int64_t lane = first; core_.Tainted() && lane < first + count; ++lane) {
-            if (active_[lane]) result.shadow = std::max(result.shadow, core_.Derive(core_.Shadow(src_.operand)[src_.Offset(repeat_, lane)]));
+            if (active_[lane])
+                result.shadow =
+                    std::max(result.shadow, core_.Derive(core_.Shadow(src_.operand)[src_.Offset(repeat_, lane)]));
         }
         return result;
     }
@@ -86,7 +91,8 @@ private:
     bool Beats(float value, float best) const
     {
         if (std::isnan(value) || std::isnan(best)) return !std::isnan(best);
-        if (value == best) return std::signbit(value) != std::signbit(best) && std::signbit(value) == (type_ == ReduceType::MIN);
+        if (value == best)
+            return std::signbit(value) != std::signbit(best) && std::signbit(value) == (type_ == ReduceType::MIN);
         return (value > best) == (type_ == ReduceType::MAX);
     }
 
@@ -110,7 +116,9 @@ private:
 /// What one group of lanes leaves in the destination.
 struct Record {
     Record(int64_t elementBytes, ReduceOrder fieldOrder)
-        : size(elementBytes), order(fieldOrder), bytes(order == ReduceOrder::ORDER_ONLY_VALUE ? size : (order == ReduceOrder::ORDER_ONLY_INDEX ? 4 : 2 * size))
+        : size(elementBytes),
+          order(fieldOrder),
+          bytes(order == ReduceOrder::ORDER_ONLY_VALUE ? size : (order == ReduceOrder::ORDER_ONLY_INDEX ? 4 : 2 * size))
     {
     }
 
@@ -144,7 +152,8 @@ void SetResultRegister(Core& core, ReduceType type, uint32_t value, const Result
     if (type == ReduceType::SUM) {
         std::tie(registers.sum, registers.sumShadow) = std::pair(value, result.shadow);
     } else {
-        std::tie(registers.extreme, registers.extremeIndex, registers.extremeShadow) = std::tuple(value, result.index, result.shadow);
+        std::tie(registers.extreme, registers.extremeIndex, registers.extremeShadow) =
+            std::tuple(value, result.index, result.shadow);
     }
     if (core.checker != nullptr) core.checker->UseResultRegister(true);
 }
@@ -180,7 +189,8 @@ void Reduce(const Reduction& reduction, const Operand& dst, const Operand& src, 
     from.Record(instruction, lanes, false);
     lanes.ForEachRectangle([&](int64_t first, int64_t repeats, Lanes::Run run) {
         const int64_t groups = CeilDiv(run.first + run.count, group) - run.first / group;
-        const Footprint records = Bytes(groups * record.bytes).Repeat(repeats, pitch).At(first * pitch + run.first / group * record.bytes);
+        const Footprint records =
+            Bytes(groups * record.bytes).Repeat(repeats, pitch).At(first * pitch + run.first / group * record.bytes);
         if (span != Span::Accumulator) instruction.Writes("dst", dst, records, std::min(perRepeat, kBlock));
     });
     core.Issue();
@@ -191,7 +201,9 @@ void Reduce(const Reduction& reduction, const Operand& dst, const Operand& src, 
         reducer.Load(repeat);
         for (int64_t lane = 0; lane < lanes.perRepeat; lane += group) {
             Result result = reducer.Of(lane, group);
-            if (result.present && span != Span::Accumulator) record.Write(core, dst, repeat * pitch + lane / group * record.bytes, reducer.BitsOf(result.value), result);
+            if (result.present && span != Span::Accumulator)
+                record.Write(core, dst, repeat * pitch + lane / group * record.bytes, reducer.BitsOf(result.value),
+                             result);
             result.index += repeat * lanes.perRepeat;
             if (whole && (type != ReduceType::SUM || span == Span::Accumulator)) reducer.Accumulate(total, result);
         }
@@ -199,7 +211,8 @@ void Reduce(const Reduction& reduction, const Operand& dst, const Operand& src, 
     if (total.present) SetResultRegister(core, type, reducer.BitsOf(total.value), total);
 }
 
-void ReduceTensor(ReduceType type, const Operand& dst, const Operand& src, const Operand& work, bool withIndex, const VectorShape& shape)
+void ReduceTensor(ReduceType type, const Operand& dst, const Operand& src, const Operand& work, bool withIndex,
+                  const VectorShape& shape)
 {
     const bool sums = type == ReduceType::SUM;
     Core& core = Enter(sums ? "ReduceSum" : (type == ReduceType::MAX ? "ReduceMax" : "ReduceMin"));
@@ -210,14 +223,16 @@ void ReduceTensor(ReduceType type, const Operand& dst, const Operand& src, const
     const Lanes lanes(core, shape, WidthOf(src), CapacityOf(Memory::UB) / kBlock);
     if (lanes.Empty()) return;
     const Stream from(core, "src", src, lanes, shape.src0);
-    const Record record(src.elementBytes, withIndex && !sums ? ReduceOrder::ORDER_VALUE_INDEX : ReduceOrder::ORDER_ONLY_VALUE);
+    const Record record(src.elementBytes,
+                        withIndex && !sums ? ReduceOrder::ORDER_VALUE_INDEX : ReduceOrder::ORDER_ONLY_VALUE);
     Instruction& instruction = core.Begin(PIPE_V);
     from.Record(instruction, lanes, false);
     instruction.Writes("dst", dst, Bytes(record.bytes), record.bytes);
     if (!inSequence) {
         core.CheckMemory("the work tensor", work, {Memory::UB});
         const int64_t repeats = lanes.dense ? std::max<int64_t>(1, shape.count / lanes.perRepeat) : lanes.repeats;
-        instruction.Writes("the work tensor", work, Bytes(WorkElements(type, withIndex, repeats, lanes.perRepeat) * src.elementBytes), kBlock);
+        instruction.Writes("the work tensor", work,
+                           Bytes(WorkElements(type, withIndex, repeats, lanes.perRepeat) * src.elementBytes), kBlock);
     }
     core.Issue();
 
@@ -234,7 +249,8 @@ void ReduceTensor(ReduceType type, const Operand& dst, const Operand& src, const
     while (partial.size() > 1) {
         const int64_t groups = CeilDiv(partial.size(), lanes.perRepeat);
         partial.resize(groups * lanes.perRepeat, -0.0F);
-        for (int64_t i = 0; i < groups; ++i) partial[i] = reducer.TreeSum(&partial[i * lanes.perRepeat], lanes.perRepeat);
+        for (int64_t i = 0; i < groups; ++i)
+            partial[i] = reducer.TreeSum(&partial[i * lanes.perRepeat], lanes.perRepeat);
         partial.resize(groups);
     }
     const uint32_t value = reducer.BitsOf(partial.empty() ? total.value : partial[0]);

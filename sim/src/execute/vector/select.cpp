@@ -11,7 +11,10 @@ using AscendC::CMPMODE;
 using AscendC::SELMODE;
 using Kind = Source::Kind;
 
-bool BitAt(const void* bits, int64_t index) { return (static_cast<const uint8_t*>(bits)[index / 8] >> index % 8 & 1) != 0; }
+bool BitAt(const void* bits, int64_t index)
+{
+    return (static_cast<const uint8_t*>(bits)[index / 8] >> index % 8 & 1) != 0;
+}
 
 /// A NaN gives 0 in every mode.
 bool Holds(CMPMODE mode, float a, float b)
@@ -32,7 +35,8 @@ Lanes WholeRepeats(Core& core, const VectorShape& shape, const Operand& src)
     const int64_t perRepeat = kRepeatBits / WidthOf(src);
     const bool counts = shape.form == VectorShape::Form::Count;
     if (counts && shape.count % perRepeat != 0) {
-        core.Flag(Problem::Parameter, "count is ", shape.count, "; it must be a multiple of ", perRepeat, ", so the last ", shape.count % perRepeat, " bits are not written");
+        core.Flag(Problem::Parameter, "count is ", shape.count, "; it must be a multiple of ", perRepeat,
+                  ", so the last ", shape.count % perRepeat, " bits are not written");
     }
     Lanes lanes(perRepeat, counts ? shape.count / perRepeat : shape.count, perRepeat);
     lanes.dense = counts;
@@ -43,7 +47,8 @@ Lanes WholeRepeats(Core& core, const VectorShape& shape, const Operand& src)
 void ShadeBits(const Core& core, uint8_t* shadows, const Lanes& lanes, const Stream& a, const std::optional<Stream>& b)
 {
     lanes.ForEach([&](int64_t repeat, int64_t lane) {
-        const uint8_t shadow = core.Derive(std::max<uint8_t>(core.Shadow(a.operand)[a.Offset(repeat, lane)], b ? core.Shadow(b->operand)[b->Offset(repeat, lane)] : 0));
+        const uint8_t shadow = core.Derive(std::max<uint8_t>(core.Shadow(a.operand)[a.Offset(repeat, lane)],
+                                                             b ? core.Shadow(b->operand)[b->Offset(repeat, lane)] : 0));
         uint8_t& byte = shadows[(repeat * lanes.perRepeat + lane) / 8];
         byte = lane % 8 == 0 ? shadow : std::min(byte, shadow);
     });
@@ -68,7 +73,8 @@ void Compare(const Source& dst, const Operand& src0, const Source& src1, CMPMODE
     if (toTensor) core.CheckType("dst", dst.tensor, kBytes);
     core.CheckRange("the mode", static_cast<int>(mode), 0, static_cast<int>(CMPMODE::NE));
     const bool integers = src0.type == Type::Int32;
-    if (integers && mode != CMPMODE::EQ) core.Flag(Problem::Parameter, "int32_t can be compared for equality only; any other mode acts as EQ");
+    if (integers && mode != CMPMODE::EQ)
+        core.Flag(Problem::Parameter, "int32_t can be compared for equality only; any other mode acts as EQ");
 
     const Lanes lanes = toTensor ? WholeRepeats(core, shape, src0) : Lanes(core, shape, WidthOf(src0));
     if (!toTensor) core.CheckRange("the number of repeats", lanes.repeats, 0, 1);
@@ -90,7 +96,8 @@ void Compare(const Source& dst, const Operand& src0, const Source& src1, CMPMODE
         if (b) LoadRepeat(core, *b, lanes, repeat, y);
         lanes.ForEachRun(repeat, [&](Lanes::Run run) {
             for (int lane = run.first; lane < run.first + run.count; ++lane) {
-                const bool holds = integers ? Load<int32_t>(&x[lane]) == Load<int32_t>(&y[lane]) : Holds(mode, x[lane], y[lane]);
+                const bool holds =
+                    integers ? Load<int32_t>(&x[lane]) == Load<int32_t>(&y[lane]) : Holds(mode, x[lane], y[lane]);
                 bits[lane / 8] = (bits[lane / 8] & ~(1 << lane % 8)) | (holds ? 1 : 0) << lane % 8;
             }
         });
@@ -106,16 +113,19 @@ void MoveCompareMask(const Operand& tensor, bool store)
     auto& mask = core.state.vector.compareMask;
     core.Begin(PIPE_V).accesses.push_back({"the tensor", tensor, Bytes(mask.size()), store, 16});
     core.Issue();
-    store ? std::memcpy(core.Data(tensor), mask.data(), mask.size()) : std::memcpy(mask.data(), core.Data(tensor), mask.size());
+    store ? std::memcpy(core.Data(tensor), mask.data(), mask.size())
+          : std::memcpy(mask.data(), core.Data(tensor), mask.size());
 }
 
-void Select(const Operand& dst, const Source& selector, const Operand& src0, const Source& src1, SELMODE mode, const VectorShape& shape)
+void Select(const Operand& dst, const Source& selector, const Operand& src0, const Source& src1, SELMODE mode,
+            const VectorShape& shape)
 {
     Core& core = Enter("Select");
     if (!core.OnVector()) return;
     core.CheckType("dst", dst, kFloats);
     if ((src1.kind == Kind::Tensor) == (mode == SELMODE::VSEL_TENSOR_SCALAR_MODE)) {
-        core.Flag(Problem::Parameter, "VSEL_TENSOR_SCALAR_MODE goes with a scalar src1, and the other modes with a tensor");
+        core.Flag(Problem::Parameter,
+                  "VSEL_TENSOR_SCALAR_MODE goes with a scalar src1, and the other modes with a tensor");
     }
     const bool reusesBits = mode == SELMODE::VSEL_CMPMASK_SPR;
     if (!reusesBits && selector.kind == Kind::Tensor && src1.kind != Kind::Register) UseScratch(core);
@@ -128,10 +138,13 @@ void Select(const Operand& dst, const Source& selector, const Operand& src0, con
     if (src1.kind == Kind::Tensor) b.emplace(core, "src1", src1.tensor, lanes, shape.src1);
     const int64_t bitPitch = reusesBits ? 0 : lanes.perRepeat;
     int64_t bitCount = 0;
-    lanes.ForEachRectangle([&](int64_t first, int64_t repeats, Lanes::Run run) { bitCount = std::max(bitCount, (first + repeats - 1) * bitPitch + run.first + run.count); });
+    lanes.ForEachRectangle([&](int64_t first, int64_t repeats, Lanes::Run run) {
+        bitCount = std::max(bitCount, (first + repeats - 1) * bitPitch + run.first + run.count);
+    });
 
     Instruction& instruction = core.Begin(PIPE_V);
-    if (bits.kind == Kind::Tensor) instruction.Reads("selMask", bits.tensor, Bytes(CeilDiv(bitCount, 8)), reusesBits ? 16 : kBlock);
+    if (bits.kind == Kind::Tensor)
+        instruction.Reads("selMask", bits.tensor, Bytes(CeilDiv(bitCount, 8)), reusesBits ? 16 : kBlock);
     a.Record(instruction, lanes, false);
     if (b) b->Record(instruction, lanes, false);
     to.Record(instruction, lanes, true);
@@ -142,7 +155,8 @@ void Select(const Operand& dst, const Source& selector, const Operand& src0, con
     core.Issue();
 
     const auto& registerBits = core.state.vector.compareMask;
-    const uint8_t* first = bits.kind == Kind::Tensor ? reinterpret_cast<uint8_t*>(core.Data(bits.tensor)) : registerBits.data();
+    const uint8_t* first =
+        bits.kind == Kind::Tensor ? reinterpret_cast<uint8_t*>(core.Data(bits.tensor)) : registerBits.data();
     const std::vector<uint8_t> choices(first, first + CeilDiv(bitCount, 8)); // dst may overwrite them
     const void* scalar = src1.kind == Kind::Scalar ? static_cast<const void*>(&src1.scalar) : registerBits.data();
     lanes.ForEach([&](int64_t repeat, int64_t lane) {
@@ -154,11 +168,13 @@ void Select(const Operand& dst, const Source& selector, const Operand& src0, con
         if (!core.Tainted()) return;
         const uint8_t ofValue = chosen != nullptr ? core.Shadow(chosen->operand)[chosen->Offset(repeat, lane)] : 0;
         const uint8_t ofBit = bits.kind == Kind::Tensor ? core.Shadow(bits.tensor)[bit / 8] : 0;
-        std::memset(core.Shadow(dst) + to.Offset(repeat, lane), core.Derive(std::max(ofValue, ofBit)), dst.elementBytes);
+        std::memset(core.Shadow(dst) + to.Offset(repeat, lane), core.Derive(std::max(ofValue, ofBit)),
+                    dst.elementBytes);
     });
 }
 
-uint64_t Compact(const Operand& dst, const Operand& src, const Source& pattern, bool counted, uint32_t count, const AscendC::GatherMaskParams& params)
+uint64_t Compact(const Operand& dst, const Operand& src, const Source& pattern, bool counted, uint32_t count,
+                 const AscendC::GatherMaskParams& params)
 {
     Core& core = Enter("GatherMask");
     if (!core.OnVector()) return 0;
@@ -167,7 +183,8 @@ uint64_t Compact(const Operand& dst, const Operand& src, const Source& pattern, 
     const int64_t size = dst.elementBytes;
     const bool byBits = pattern.kind == Kind::Tensor;
     if (byBits) core.CheckMemory("the pattern", pattern.tensor, {Memory::UB});
-    byBits ? core.CheckType("the pattern", pattern.tensor, {size == 2 ? Type::UInt16 : Type::UInt32}) : core.CheckRange("the pattern", pattern.scalar, 1, 7);
+    byBits ? core.CheckType("the pattern", pattern.tensor, {size == 2 ? Type::UInt16 : Type::UInt32})
+           : core.CheckRange("the pattern", pattern.scalar, 1, 7);
     if (counted) core.CheckRange("mask", count, 1, CapacityOf(Memory::UB) * 8);
     core.state.vector.ResetMask();
     core.state.vector.SetMask(count, 0);
@@ -176,7 +193,10 @@ uint64_t Compact(const Operand& dst, const Operand& src, const Source& pattern, 
     const Stream from(core, "src0", src, lanes, {params.src0BlockStride, params.src0RepeatStride});
     Instruction& instruction = core.Begin(PIPE_V);
     from.Record(instruction, lanes, false);
-    if (byBits) instruction.Reads("the pattern", pattern.tensor, Bytes(CeilDiv(lanes.Active(), 8)).Repeat(lanes.repeats, params.src1RepeatStride * kBlock), kBlock);
+    if (byBits)
+        instruction.Reads("the pattern", pattern.tensor,
+                          Bytes(CeilDiv(lanes.Active(), 8)).Repeat(lanes.repeats, params.src1RepeatStride * kBlock),
+                          kBlock);
     core.Validate();
 
     std::vector<int64_t> kept;
@@ -184,17 +204,21 @@ uint64_t Compact(const Operand& dst, const Operand& src, const Source& pattern, 
     lanes.ForEach([&](int64_t repeat, int64_t lane) {
         const bool keeps = byBits ? BitAt(core.Data(pattern.tensor) + repeat * params.src1RepeatStride * kBlock, lane)
                                   : fixed == 7 || (fixed < 3 ? lane % 2 == fixed - 1 : lane % 4 == fixed - 3);
-        if (keeps && static_cast<int64_t>(kept.size()) <= CapacityOf(Memory::UB)) kept.push_back(from.Offset(repeat, lane));
+        if (keeps && static_cast<int64_t>(kept.size()) <= CapacityOf(Memory::UB))
+            kept.push_back(from.Offset(repeat, lane));
     });
     instruction.Writes("dst", dst, Bytes(kept.size() * size), kBlock);
     core.Validate();
     core.Issue();
     // The bits decide a count that the scalar unit gets.
     for (int64_t repeat = 0; byBits && core.Tainted() && repeat < lanes.repeats; ++repeat) {
-        core.checker->OnScalarLoad(core.Shadow(pattern.tensor) + repeat * params.src1RepeatStride * kBlock, CeilDiv(lanes.Active(), 8));
+        core.checker->OnScalarLoad(core.Shadow(pattern.tensor) + repeat * params.src1RepeatStride * kBlock,
+                                   CeilDiv(lanes.Active(), 8));
     }
     core.Move(dst, src, [&](char* to, const char* source) {
-        for (size_t i = 0; i < kept.size(); ++i) size == 2 ? Store(to + 2 * i, Load<uint16_t>(source + kept[i])) : Store(to + 4 * i, Load<uint32_t>(source + kept[i]));
+        for (size_t i = 0; i < kept.size(); ++i)
+            size == 2 ? Store(to + 2 * i, Load<uint16_t>(source + kept[i]))
+                      : Store(to + 4 * i, Load<uint32_t>(source + kept[i]));
     });
     return kept.size();
 }

@@ -44,7 +44,10 @@ void Sort(const Operand& dst, const Operand& scores, const Operand& indices, int
     core.CheckRange("repeatTime", repeats, 0, 255);
     const int64_t size = scores.elementBytes;
     const int64_t count = repeats * kPerRepeat;
-    core.Begin(PIPE_V).Reads("the scores", scores, Bytes(count * size), kBlock).Reads("the indices", indices, Bytes(count * 4), kBlock).Writes("dst", dst, Bytes(count * kRecord), kBlock);
+    core.Begin(PIPE_V)
+        .Reads("the scores", scores, Bytes(count * size), kBlock)
+        .Reads("the indices", indices, Bytes(count * 4), kBlock)
+        .Writes("dst", dst, Bytes(count * kRecord), kBlock);
     core.Issue();
 
     std::vector<int64_t> order(count);
@@ -52,7 +55,9 @@ void Sort(const Operand& dst, const Operand& scores, const Operand& indices, int
     const int64_t run = whole ? count : kPerRepeat;
     const char* keys = core.Data(scores);
     for (int64_t first = 0; first < count; first += run) {
-        std::stable_sort(&order[first], &order[first] + run, [&](int64_t a, int64_t b) { return KeyAt(keys + a * size, scores.type) > KeyAt(keys + b * size, scores.type); });
+        std::stable_sort(&order[first], &order[first] + run, [&](int64_t a, int64_t b) {
+            return KeyAt(keys + a * size, scores.type) > KeyAt(keys + b * size, scores.type);
+        });
     }
     const Operand ub{Memory::UB};
     core.Move(ub, ub, [&](char* to, const char* from) {
@@ -70,10 +75,12 @@ void Merge(const Operand& dst, const Operand queues[4], const AscendC::MrgSort4I
 {
     Core& core = Enter("MrgSort");
     if (!core.OnVector()) return;
-    if (info.validBit != 3 && info.validBit != 7 && info.validBit != 15) core.Fail(Problem::Parameter, "validBit is ", info.validBit, "; it must be 3, 7 or 15");
+    if (info.validBit != 3 && info.validBit != 7 && info.validBit != 15)
+        core.Fail(Problem::Parameter, "validBit is ", info.validBit, "; it must be 3, 7 or 15");
     const int used = __builtin_popcount(info.validBit);
     const uint16_t* lengths = info.elementLengths;
-    if (info.repeatTimes > 1 && (used < 4 || info.ifExhaustedSuspension || std::count(lengths, lengths + 4, lengths[0]) < 4)) {
+    if (info.repeatTimes > 1 &&
+        (used < 4 || info.ifExhaustedSuspension || std::count(lengths, lengths + 4, lengths[0]) < 4)) {
         core.Fail(Problem::Parameter, "more than one repeat needs four queues of equal length, and no suspension");
     }
     const int64_t total = std::accumulate(lengths, lengths + used, int64_t{0});
@@ -81,7 +88,8 @@ void Merge(const Operand& dst, const Operand queues[4], const AscendC::MrgSort4I
     for (int q = 0; q < used; ++q) {
         CheckLocal(core, {&dst, &queues[q]});
         core.CheckRange("a queue's length", lengths[q], 0, 4095);
-        instruction.Reads("a queue", queues[q], Bytes(lengths[q] * kRecord).Repeat(info.repeatTimes, total * kRecord), kRecord);
+        instruction.Reads("a queue", queues[q], Bytes(lengths[q] * kRecord).Repeat(info.repeatTimes, total * kRecord),
+                          kRecord);
     }
     core.Validate();
 
@@ -89,7 +97,9 @@ void Merge(const Operand& dst, const Operand queues[4], const AscendC::MrgSort4I
     std::array<uint16_t, 4>& heads = core.state.vector.merged;
     for (int64_t repeat = 0; repeat < info.repeatTimes; ++repeat) {
         heads = {};
-        const auto head = [&](int q) { return static_cast<int64_t>(queues[q].address) + (repeat * total + heads[q]) * kRecord; };
+        const auto head = [&](int q) {
+            return static_cast<int64_t>(queues[q].address) + (repeat * total + heads[q]) * kRecord;
+        };
         const auto key = [&](int q) { return KeyAt(core.Data({Memory::UB}) + head(q), dst.type); };
         for (int64_t i = 0; i < total; ++i) {
             int best = -1;
@@ -118,7 +128,10 @@ void SplitRecords(const Operand& scores, const Operand& indices, const Operand& 
     core.CheckRange("repeatTime", repeats, 0, 255);
     const int64_t size = scores.elementBytes;
     const int64_t count = repeats * kPerRepeat;
-    core.Begin(PIPE_V).Reads("the records", records, Bytes(count * kRecord), kBlock).Writes("the scores", scores, Bytes(count * size), kBlock).Writes("the indices", indices, Bytes(count * 4), kBlock);
+    core.Begin(PIPE_V)
+        .Reads("the records", records, Bytes(count * kRecord), kBlock)
+        .Writes("the scores", scores, Bytes(count * size), kBlock)
+        .Writes("the indices", indices, Bytes(count * 4), kBlock);
     core.Issue();
     core.Move({Memory::UB}, records, [&](char* to, const char* from) {
         const std::vector<char> copy(from, from + count * kRecord);

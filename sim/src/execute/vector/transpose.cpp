@@ -15,13 +15,15 @@ template <class T>
 void TransposeMatrix(char* dst, const char* src, int64_t rows, int64_t cols)
 {
     for (int64_t i = 0; i < rows; ++i) {
-        for (int64_t j = 0; j < cols; ++j) Store(dst + (j * rows + i) * sizeof(T), Load<T>(src + (i * cols + j) * sizeof(T)));
+        for (int64_t j = 0; j < cols; ++j)
+            Store(dst + (j * rows + i) * sizeof(T), Load<T>(src + (i * cols + j) * sizeof(T)));
     }
 }
 
 void TransposeMatrix(char* dst, const char* src, int64_t rows, int64_t cols, int64_t size)
 {
-    (size == 1 ? TransposeMatrix<uint8_t> : (size == 2 ? TransposeMatrix<uint16_t> : TransposeMatrix<uint32_t>))(dst, src, rows, cols);
+    (size == 1 ? TransposeMatrix<uint8_t> : (size == 2 ? TransposeMatrix<uint16_t> : TransposeMatrix<uint32_t>))(
+        dst, src, rows, cols);
 }
 
 } // namespace
@@ -39,7 +41,9 @@ void Transpose(const Operand& dst, const Operand& src, const Operand& tmp, const
         core.CheckRange("wSize", params.wSize, kLines, kLines);
         core.Begin(PIPE_V).Reads("src", src, Bytes(kFractal), kBlock).Writes("dst", dst, Bytes(kFractal), kBlock);
         dst.address == src.address ? core.Issue() : IssueDisjoint(core);
-        return core.Move(dst, src, [](char* to, const char* from) { TransposeMatrix<uint16_t>(to, std::string(from, kFractal).data(), kLines, kLines); });
+        return core.Move(dst, src, [](char* to, const char* from) {
+            TransposeMatrix<uint16_t>(to, std::string(from, kFractal).data(), kLines, kLines);
+        });
     }
 
     const int64_t size = src.elementBytes;
@@ -56,10 +60,13 @@ void Transpose(const Operand& dst, const Operand& src, const Operand& tmp, const
     core.Begin(PIPE_V)
         .Reads("src", src, Bytes(params.nSize * image), kBlock)
         .Writes("dst", dst, Bytes(params.nSize * image), kBlock)
-        .Writes("tmp", tmp, Bytes((toPixels ? channels + 2 : 2 * channels + 1) * kBlock * (size == 1 ? 32 : 16)), kBlock);
+        .Writes("tmp", tmp, Bytes((toPixels ? channels + 2 : 2 * channels + 1) * kBlock * (size == 1 ? 32 : 16)),
+                kBlock);
     IssueDisjoint(core);
     core.Move(dst, src, [&](char* to, const char* from) {
-        for (int64_t n = 0; n < params.nSize; ++n) TransposeMatrix(to + n * image, from + n * image, toPixels ? channels : pixels, toPixels ? pixels : channels, size);
+        for (int64_t n = 0; n < params.nSize; ++n)
+            TransposeMatrix(to + n * image, from + n * image, toPixels ? channels : pixels,
+                            toPixels ? pixels : channels, size);
     });
 }
 
@@ -78,7 +85,8 @@ void TransposeBlocks(const Operand dst[16], const Operand src[16], const AscendC
     for (int i = 0; i < kList; ++i) {
         core.CheckMemory("src", src[i], {Memory::UB});
         core.CheckMemory("dst", dst[i], {Memory::UB});
-        instruction.Reads("src", src[i], Bytes(line).Repeat(params.repeatTimes, params.srcRepStride * kBlock).At(from), kBlock)
+        instruction
+            .Reads("src", src[i], Bytes(line).Repeat(params.repeatTimes, params.srcRepStride * kBlock).At(from), kBlock)
             .Writes("dst", dst[i], Bytes(line).Repeat(params.repeatTimes, params.dstRepStride * kBlock).At(to), kBlock);
     }
     core.Issue();
@@ -88,9 +96,13 @@ void TransposeBlocks(const Operand dst[16], const Operand src[16], const AscendC
         for (int64_t repeat = 0; repeat < params.repeatTimes; ++repeat) {
             char before[kFractal];
             char after[kFractal];
-            for (int i = 0; i < kList; ++i) std::memcpy(before + i * line, source + src[i].address + from + repeat * params.srcRepStride * kBlock, line);
+            for (int i = 0; i < kList; ++i)
+                std::memcpy(before + i * line, source + src[i].address + from + repeat * params.srcRepStride * kBlock,
+                            line);
             TransposeMatrix(after, before, kList, line / size, size);
-            for (int i = 0; i < kList; ++i) std::memcpy(target + dst[i].address + to + repeat * params.dstRepStride * kBlock, after + i * line, line);
+            for (int i = 0; i < kList; ++i)
+                std::memcpy(target + dst[i].address + to + repeat * params.dstRepStride * kBlock, after + i * line,
+                            line);
         }
     });
 }

@@ -27,7 +27,8 @@ KUKRI_SIM_CALL void DataCacheCleanAndInvalid(const GlobalTensor<T>& tensor)
 template <class T, CacheLine lines, DcciDst where>
 KUKRI_SIM_CALL void DataCacheCleanAndInvalid(const LocalTensor<T>& tensor)
 {
-    if constexpr (where != DcciDst::CACHELINE_UB && lines == CacheLine::ENTIRE_DATA_CACHE) kukri::sim::CleanCache(tensor, true);
+    if constexpr (where != DcciDst::CACHELINE_UB && lines == CacheLine::ENTIRE_DATA_CACHE)
+        kukri::sim::CleanCache(tensor, true);
 }
 
 template <class T>

@@ -49,8 +49,13 @@ struct Nz2NdParamsFull {
     KUKRI_SIM_CALL Nz2NdParamsFull() {}
     KUKRI_SIM_CALL Nz2NdParamsFull(uint16_t matrices, uint16_t rows, uint16_t cols, uint16_t srcMatrixPitch,
                                    uint16_t srcGroupPitch, uint16_t dstRowPitch, uint16_t dstMatrixPitch)
-        : ndNum(matrices), nValue(rows), dValue(cols), srcNdMatrixStride(srcMatrixPitch), srcNStride(srcGroupPitch),
-          dstDStride(dstRowPitch), dstNdMatrixStride(dstMatrixPitch)
+        : ndNum(matrices),
+          nValue(rows),
+          dValue(cols),
+          srcNdMatrixStride(srcMatrixPitch),
+          srcNStride(srcGroupPitch),
+          dstDStride(dstRowPitch),
+          dstNdMatrixStride(dstMatrixPitch)
     {
     }
 
@@ -68,14 +73,27 @@ struct SliceInfo {
     uint32_t startIndex = 0, endIndex = 31, stride = 0, burstLen = 32, shapeValue = 0;
 };
 
-enum class BlockMode : uint8_t { BLOCK_MODE_NORMAL, BLOCK_MODE_MATRIX, BLOCK_MODE_VECTOR, BLOCK_MODE_SMALL_CHANNEL, BLOCK_MODE_DEPTHWISE };
+enum class BlockMode : uint8_t {
+    BLOCK_MODE_NORMAL,
+    BLOCK_MODE_MATRIX,
+    BLOCK_MODE_VECTOR,
+    BLOCK_MODE_SMALL_CHANNEL,
+    BLOCK_MODE_DEPTHWISE
+};
 enum class DeqScale : uint8_t { DEQ_NONE, DEQ, VDEQ, DEQ8, VDEQ8, DEQ16, VDEQ16 };
 
 /// This chip ignores every field.
 struct DataCopyEnhancedParams {
     KUKRI_SIM_CALL DataCopyEnhancedParams() {}
-    KUKRI_SIM_CALL DataCopyEnhancedParams(BlockMode mode, DeqScale scaling, uint64_t scale, uint8_t storeMode, bool relu, pad_t padding, uint64_t pad)
-        : blockMode(mode), deqScale(scaling), deqValue(scale), sidStoreMode(storeMode), isRelu(relu), padMode(padding), padValue(pad)
+    KUKRI_SIM_CALL DataCopyEnhancedParams(BlockMode mode, DeqScale scaling, uint64_t scale, uint8_t storeMode,
+                                          bool relu, pad_t padding, uint64_t pad)
+        : blockMode(mode),
+          deqScale(scaling),
+          deqValue(scale),
+          sidStoreMode(storeMode),
+          isRelu(relu),
+          padMode(padding),
+          padValue(pad)
     {
     }
 
@@ -123,7 +141,8 @@ KUKRI_SIM_CALL void Fill(const Operand& dst, uint16_t repeatTimes, uint16_t bloc
 
 namespace vec {
 KUKRI_SIM_CALL void CopyNzToNd(const Operand& dst, const Operand& src, const AscendC::Nz2NdParamsFull& params);
-KUKRI_SIM_CALL void CopySlices(const Operand& dst, const Operand& src, const Slices& to, const Slices& from, uint32_t rank);
+KUKRI_SIM_CALL void CopySlices(const Operand& dst, const Operand& src, const Slices& to, const Slices& from,
+                               uint32_t rank);
 KUKRI_SIM_CALL void FillGlobal(const Operand& dst, uint64_t count, uint64_t value);
 } // namespace vec
 
@@ -132,21 +151,23 @@ KUKRI_SIM_CALL void FillGlobal(const Operand& dst, uint64_t count, uint64_t valu
 namespace AscendC {
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define KUKRI_SIM_COPIES(To, From, ...) \
-    template <__VA_ARGS__> \
-    KUKRI_SIM_CALL void DataCopy(const To& dst, const From& src, const DataCopyParams& params, const DataCopyEnhancedParams& = {}) \
-    { \
-        kukri::sim::CopyBursts(dst, src, params); \
-    } \
-    template <__VA_ARGS__> \
-    KUKRI_SIM_CALL void DataCopy(const To& dst, const From& src, uint32_t count) \
-    { \
-        kukri::sim::CopyElements(dst, src, count); \
-    } \
-    template <__VA_ARGS__> \
-    KUKRI_SIM_CALL void DataCopy(const To& dst, const From& src, const SliceInfo dstSlice[], const SliceInfo srcSlice[], uint32_t rank = 1) \
-    { \
-        const ShapeInfo to = dst.GetShapeInfo(), from = src.GetShapeInfo(); \
+#define KUKRI_SIM_COPIES(To, From, ...)                                                            \
+    template <__VA_ARGS__>                                                                         \
+    KUKRI_SIM_CALL void DataCopy(const To& dst, const From& src, const DataCopyParams& params,     \
+                                 const DataCopyEnhancedParams& = {})                               \
+    {                                                                                              \
+        kukri::sim::CopyBursts(dst, src, params);                                                  \
+    }                                                                                              \
+    template <__VA_ARGS__>                                                                         \
+    KUKRI_SIM_CALL void DataCopy(const To& dst, const From& src, uint32_t count)                   \
+    {                                                                                              \
+        kukri::sim::CopyElements(dst, src, count);                                                 \
+    }                                                                                              \
+    template <__VA_ARGS__>                                                                         \
+    KUKRI_SIM_CALL void DataCopy(const To& dst, const From& src, const SliceInfo dstSlice[],       \
+                                 const SliceInfo srcSlice[], uint32_t rank = 1)                    \
+    {                                                                                              \
+        const ShapeInfo to = dst.GetShapeInfo(), from = src.GetShapeInfo();                        \
         kukri::sim::vec::CopySlices(dst, src, {dstSlice, to.shape}, {srcSlice, from.shape}, rank); \
     }
 // NOLINTEND(bugprone-macro-parentheses)
@@ -173,10 +194,10 @@ KUKRI_SIM_CALL void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& s
     kukri::sim::vec::CopyNzToNd(dst, src, params);
 }
 
-#define KUKRI_SIM_ATOMIC(Name, op) \
-    template <class T> \
-    KUKRI_SIM_CALL void Name() \
-    { \
+#define KUKRI_SIM_ATOMIC(Name, op)                                               \
+    template <class T>                                                           \
+    KUKRI_SIM_CALL void Name()                                                   \
+    {                                                                            \
         kukri::sim::SetAtomic(kukri::sim::AtomicOp::op, kukri::sim::kTypeOf<T>); \
     }
 KUKRI_SIM_ATOMIC(SetAtomicAdd, Add)
@@ -185,7 +206,10 @@ KUKRI_SIM_ATOMIC(SetAtomicMin, Min)
 KUKRI_SIM_ATOMIC(SetAtomicType, Unchanged)
 #undef KUKRI_SIM_ATOMIC
 
-KUKRI_SIM_CALL inline void DisableDmaAtomic() { kukri::sim::SetAtomic(kukri::sim::AtomicOp::None, kukri::sim::Type::Float); }
+KUKRI_SIM_CALL inline void DisableDmaAtomic()
+{
+    kukri::sim::SetAtomic(kukri::sim::AtomicOp::None, kukri::sim::Type::Float);
+}
 KUKRI_SIM_CALL inline void SetAtomicNone() { DisableDmaAtomic(); }
 
 template <class T>
@@ -209,7 +233,8 @@ KUKRI_SIM_CALL void Fill(const GlobalTensor<T>& dst, uint64_t count, PrimT<T> va
 template <class T, class U = PrimT<T>>
 KUKRI_SIM_CALL void Fill(const LocalTensor<T>& dst, const InitConstValueParams<U>& params)
 {
-    kukri::sim::cube::Fill(dst, params.repeatTimes, params.blockNum, params.dstGap, kukri::sim::BitsOf(params.initValue));
+    kukri::sim::cube::Fill(dst, params.repeatTimes, params.blockNum, params.dstGap,
+                           kukri::sim::BitsOf(params.initValue));
 }
 
 template <class T, class U = PrimT<T>>

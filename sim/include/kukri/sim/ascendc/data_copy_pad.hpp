@@ -7,7 +7,8 @@ namespace AscendC {
 
 struct DataCopyExtParams {
     KUKRI_SIM_CALL DataCopyExtParams() {}
-    KUKRI_SIM_CALL DataCopyExtParams(uint16_t count, uint32_t bytes, uint32_t srcGap, uint32_t dstGap, uint32_t reserved)
+    KUKRI_SIM_CALL DataCopyExtParams(uint16_t count, uint32_t bytes, uint32_t srcGap, uint32_t dstGap,
+                                     uint32_t reserved)
         : blockCount(count), blockLen(bytes), srcStride(srcGap), dstStride(dstGap), rsv(reserved)
     {
     }
@@ -45,7 +46,8 @@ namespace kukri::sim::vec {
 KUKRI_SIM_CALL void LoadPadded(const Operand& dst, const Operand& src, const AscendC::DataCopyExtParams& params,
                                const AscendC::DataCopyPadParams& padding);
 KUKRI_SIM_CALL void StoreBytes(const Operand& dst, const Operand& src, const AscendC::DataCopyExtParams& params);
-KUKRI_SIM_CALL void StageToL1(const Operand& dst, const Operand& src, const AscendC::DataCopyExtParams& params, const AscendC::Nd2NzParams& layout);
+KUKRI_SIM_CALL void StageToL1(const Operand& dst, const Operand& src, const AscendC::DataCopyExtParams& params,
+                              const AscendC::Nd2NzParams& layout);
 KUKRI_SIM_CALL void SetPadValue(uint64_t bits);
 
 KUKRI_SIM_CALL inline AscendC::DataCopyExtParams Widened(const AscendC::DataCopyParams& params)
@@ -61,7 +63,9 @@ template <class T, class U = PrimT<T>>
 KUKRI_SIM_CALL void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyExtParams& params,
                                 const DataCopyPadExtParams<PrimT<T>>& padding)
 {
-    kukri::sim::vec::LoadPadded(dst, src, params, {padding.isPad, padding.leftPadding, padding.rightPadding, kukri::sim::BitsOf(padding.paddingValue)});
+    kukri::sim::vec::LoadPadded(
+        dst, src, params,
+        {padding.isPad, padding.leftPadding, padding.rightPadding, kukri::sim::BitsOf(padding.paddingValue)});
 }
 
 template <class T>
@@ -84,13 +88,15 @@ KUKRI_SIM_CALL void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>
 }
 
 template <class T>
-KUKRI_SIM_CALL void DataCopyPad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyExtParams& params, const Nd2NzParams& layout)
+KUKRI_SIM_CALL void DataCopyPad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyExtParams& params,
+                                const Nd2NzParams& layout)
 {
     kukri::sim::vec::StageToL1(dst, src, params, layout);
 }
 
 template <class T>
-KUKRI_SIM_CALL void DataCopyPad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyParams& params, const Nd2NzParams& layout)
+KUKRI_SIM_CALL void DataCopyPad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyParams& params,
+                                const Nd2NzParams& layout)
 {
     kukri::sim::vec::StageToL1(dst, src, kukri::sim::vec::Widened(params), layout);
 }

@@ -33,7 +33,8 @@ struct Printed {
 };
 
 KUKRI_SIM_CALL int Print(const char* format, const Printed* arguments, size_t count);
-[[noreturn]] KUKRI_SIM_CALL void Abort(const char* condition, const char* format, const Printed* arguments, size_t count);
+[[noreturn]] KUKRI_SIM_CALL void Abort(const char* condition, const char* format, const Printed* arguments,
+                                       size_t count);
 KUKRI_SIM_CALL void Dump(const Operand& tensor, uint32_t tag, uint32_t count, const uint32_t* shape, int rank);
 
 template <class... Args>
@@ -99,8 +100,7 @@ KUKRI_SIM_CALL inline void CheckLocalMemoryIA(const CheckLocalMemoryIAParams& /*
 
 using AscendC::PRINTF; // NOLINT(misc-unused-using-decls)
 
-#define ascendc_assert(condition, ...) \
-    ((condition) ? void() : ::kukri::sim::FailAssertion(#condition, ##__VA_ARGS__))
+#define ascendc_assert(condition, ...) ((condition) ? void() : ::kukri::sim::FailAssertion(#condition, ##__VA_ARGS__))
 
 #ifdef KUKRI_SIM_PASS
 #undef assert

@@ -57,7 +57,14 @@ struct DataCopyCO12DstParams {
     KUKRI_SIM_CALL DataCopyCO12DstParams() {}
     KUKRI_SIM_CALL DataCopyCO12DstParams(uint16_t n, uint16_t m, uint32_t dstPitch, uint16_t srcPitch, QuantMode_t mode,
                                          uint8_t relu, bool split, bool toRows)
-        : nSize(n), mSize(m), dstStride(dstPitch), srcStride(srcPitch), quantPre(mode), reluPre(relu), channelSplit(split), nz2ndEn(toRows)
+        : nSize(n),
+          mSize(m),
+          dstStride(dstPitch),
+          srcStride(srcPitch),
+          quantPre(mode),
+          reluPre(relu),
+          channelSplit(split),
+          nz2ndEn(toRows)
     {
     }
 
@@ -93,30 +100,32 @@ KUKRI_SIM_CALL void SetFixPipeConfig(const LocalTensor<T>& scales, bool isUnitFl
 }
 
 template <class T>
-KUKRI_SIM_CALL void SetFixPipeConfig(const LocalTensor<T>& /*reserved*/, const LocalTensor<T>& scales, bool isUnitFlag = false)
+KUKRI_SIM_CALL void SetFixPipeConfig(const LocalTensor<T>& /*reserved*/, const LocalTensor<T>& scales,
+                                     bool isUnitFlag = false)
 {
     kukri::sim::cube::SetScaleTable(scales, isUnitFlag);
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define KUKRI_SIM_STORES_TO(Tensor) \
-    template <class T, class U, const FixpipeConfig& config = CFG_ROW_MAJOR> \
-    KUKRI_SIM_CALL void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const FixpipeParamsV220& params) \
-    { \
-        constexpr CO2Layout kLayout = config.format; \
-        kukri::sim::cube::Fixpipe(dst, src, nullptr, params, kLayout); \
-    } \
-    template <class T, class U, const FixpipeConfig& config = CFG_ROW_MAJOR, class S = uint64_t> \
-    KUKRI_SIM_CALL void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const LocalTensor<S>& scales, const FixpipeParamsV220& params) \
-    { \
-        constexpr CO2Layout kLayout = config.format; \
-        const kukri::sim::Operand table = scales; \
-        kukri::sim::cube::Fixpipe(dst, src, &table, params, kLayout); \
-    } \
-    template <class T, class U> \
+#define KUKRI_SIM_STORES_TO(Tensor)                                                                                    \
+    template <class T, class U, const FixpipeConfig& config = CFG_ROW_MAJOR>                                           \
+    KUKRI_SIM_CALL void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const FixpipeParamsV220& params)      \
+    {                                                                                                                  \
+        constexpr CO2Layout kLayout = config.format;                                                                   \
+        kukri::sim::cube::Fixpipe(dst, src, nullptr, params, kLayout);                                                 \
+    }                                                                                                                  \
+    template <class T, class U, const FixpipeConfig& config = CFG_ROW_MAJOR, class S = uint64_t>                       \
+    KUKRI_SIM_CALL void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const LocalTensor<S>& scales,         \
+                                const FixpipeParamsV220& params)                                                       \
+    {                                                                                                                  \
+        constexpr CO2Layout kLayout = config.format;                                                                   \
+        const kukri::sim::Operand table = scales;                                                                      \
+        kukri::sim::cube::Fixpipe(dst, src, &table, params, kLayout);                                                  \
+    }                                                                                                                  \
+    template <class T, class U>                                                                                        \
     KUKRI_SIM_CALL void DataCopy(const Tensor<T>& dst, const LocalTensor<U>& src, const DataCopyCO12DstParams& params) \
-    { \
-        kukri::sim::cube::CopyOut(dst, src, params); \
+    {                                                                                                                  \
+        kukri::sim::cube::CopyOut(dst, src, params);                                                                   \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 KUKRI_SIM_STORES_TO(GlobalTensor)

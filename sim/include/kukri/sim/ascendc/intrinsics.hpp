@@ -21,7 +21,10 @@ KUKRI_SIM_CALL Operand Ub(__ubuf__ T* pointer)
 }
 
 /// The copies take any pointer, and move bytes.
-KUKRI_SIM_CALL inline Operand UbBytes(const __ubuf__ void* pointer) { return Ub(static_cast<const __ubuf__ uint8_t*>(pointer)); }
+KUKRI_SIM_CALL inline Operand UbBytes(const __ubuf__ void* pointer)
+{
+    return Ub(static_cast<const __ubuf__ uint8_t*>(pointer));
+}
 KUKRI_SIM_CALL inline Operand GmBytes(const __gm__ void* pointer)
 {
     return {Memory::GM, Type::UInt8, 1, reinterpret_cast<uint64_t>(pointer), reinterpret_cast<uint64_t>(pointer), true};
@@ -64,7 +67,10 @@ KUKRI_SIM_CALL inline void wait_flag(pipe_t from, pipe_t to, int32_t id)
     kukri::sim::WaitFlag(kukri::sim::EventBetween(from, to), id);
 }
 
-KUKRI_SIM_CALL inline void ffts_cross_core_sync(pipe_t pipe, uint64_t message) { kukri::sim::CrossCoreSetFlag(message >> 4 & 3, pipe, message >> 8 & 15); }
+KUKRI_SIM_CALL inline void ffts_cross_core_sync(pipe_t pipe, uint64_t message)
+{
+    kukri::sim::CrossCoreSetFlag(message >> 4 & 3, pipe, message >> 8 & 15);
+}
 KUKRI_SIM_CALL inline void wait_flag_dev(int64_t id) { kukri::sim::CrossCoreWaitFlag(id); }
 KUKRI_SIM_CALL inline void set_ffts_base_addr(uint64_t address) { AscendC::SetSyncBaseAddr(address); }
 
@@ -75,59 +81,66 @@ KUKRI_SIM_CALL inline void set_atomic_none() { AscendC::DisableDmaAtomic(); }
 KUKRI_SIM_CALL inline int64_t get_acc_val() { return AscendC::GetAccVal<uint32_t>(); }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define KUKRI_SIM_RAW_COPY(name, toSpace, To, fromSpace, From) \
-    KUKRI_SIM_CALL inline void name(toSpace void* dst, const fromSpace void* src, uint8_t /*sid*/, uint16_t count, uint16_t length, uint16_t srcGap, uint16_t dstGap) \
-    { \
-        kukri::sim::CopyBursts(kukri::sim::To(dst), kukri::sim::From(src), {count, length, srcGap, dstGap}); \
+#define KUKRI_SIM_RAW_COPY(name, toSpace, To, fromSpace, From)                                                     \
+    KUKRI_SIM_CALL inline void name(toSpace void* dst, const fromSpace void* src, uint8_t /*sid*/, uint16_t count, \
+                                    uint16_t length, uint16_t srcGap, uint16_t dstGap)                             \
+    {                                                                                                              \
+        kukri::sim::CopyBursts(kukri::sim::To(dst), kukri::sim::From(src), {count, length, srcGap, dstGap});       \
     }
 
-#define KUKRI_SIM_RAW_STRIDES uint8_t repeats, uint16_t dstBlock, uint16_t srcBlock, uint16_t dstRepeat, uint16_t srcRepeat
+#define KUKRI_SIM_RAW_STRIDES \
+    uint8_t repeats, uint16_t dstBlock, uint16_t srcBlock, uint16_t dstRepeat, uint16_t srcRepeat
 #define KUKRI_SIM_RAW_SHAPE Repeats(false, 0, repeats, {dstBlock, dstRepeat}, {srcBlock, srcRepeat})
 
-#define KUKRI_SIM_RAW_UNARY(name, op) \
-    template <class T> \
+#define KUKRI_SIM_RAW_UNARY(name, op)                                                 \
+    template <class T>                                                                \
     KUKRI_SIM_CALL void name(__ubuf__ T* dst, __ubuf__ T* src, KUKRI_SIM_RAW_STRIDES) \
-    { \
-        using namespace kukri::sim; \
-        Compute(vec::Op::op, Ub(dst), Ub(src), {}, 0, KUKRI_SIM_RAW_SHAPE); \
+    {                                                                                 \
+        using namespace kukri::sim;                                                   \
+        Compute(vec::Op::op, Ub(dst), Ub(src), {}, 0, KUKRI_SIM_RAW_SHAPE);           \
     }
 
-#define KUKRI_SIM_RAW_SCALAR(name, op) \
-    template <class T> \
+#define KUKRI_SIM_RAW_SCALAR(name, op)                                                                          \
+    template <class T>                                                                                          \
     KUKRI_SIM_CALL void name(__ubuf__ T* dst, __ubuf__ T* src, AscendC::PrimT<T> scalar, KUKRI_SIM_RAW_STRIDES) \
-    { \
-        using namespace kukri::sim; \
-        Compute(vec::Op::op, Ub(dst), Ub(src), {}, BitsOf(scalar), KUKRI_SIM_RAW_SHAPE); \
+    {                                                                                                           \
+        using namespace kukri::sim;                                                                             \
+        Compute(vec::Op::op, Ub(dst), Ub(src), {}, BitsOf(scalar), KUKRI_SIM_RAW_SHAPE);                        \
     }
 
-#define KUKRI_SIM_RAW_BINARY(name, op) \
-    template <class T> \
-    KUKRI_SIM_CALL void name(__ubuf__ T* dst, __ubuf__ T* src0, __ubuf__ T* src1, uint8_t repeats, uint8_t dstBlock, uint8_t src0Block, uint8_t src1Block, uint8_t dstRepeat, uint8_t src0Repeat, uint8_t src1Repeat) \
-    { \
-        using namespace kukri::sim; \
-        Compute(vec::Op::op, Ub(dst), Ub(src0), Ub(src1), 0, Repeats(false, 0, repeats, {dstBlock, dstRepeat}, {src0Block, src0Repeat}, {src1Block, src1Repeat})); \
+#define KUKRI_SIM_RAW_BINARY(name, op)                                                                                \
+    template <class T>                                                                                                \
+    KUKRI_SIM_CALL void name(__ubuf__ T* dst, __ubuf__ T* src0, __ubuf__ T* src1, uint8_t repeats, uint8_t dstBlock,  \
+                             uint8_t src0Block, uint8_t src1Block, uint8_t dstRepeat, uint8_t src0Repeat,             \
+                             uint8_t src1Repeat)                                                                      \
+    {                                                                                                                 \
+        using namespace kukri::sim;                                                                                   \
+        Compute(vec::Op::op, Ub(dst), Ub(src0), Ub(src1), 0,                                                          \
+                Repeats(false, 0, repeats, {dstBlock, dstRepeat}, {src0Block, src0Repeat}, {src1Block, src1Repeat})); \
     }
 
-#define KUKRI_SIM_RAW_CAST(name, From, To, mode) \
+#define KUKRI_SIM_RAW_CAST(name, From, To, mode)                                                 \
     KUKRI_SIM_CALL inline void name(__ubuf__ To* dst, __ubuf__ From* src, KUKRI_SIM_RAW_STRIDES) \
-    { \
-        using namespace kukri::sim; \
-        vec::Cast(Ub(dst), Ub(src), AscendC::RoundMode::mode, KUKRI_SIM_RAW_SHAPE); \
+    {                                                                                            \
+        using namespace kukri::sim;                                                              \
+        vec::Cast(Ub(dst), Ub(src), AscendC::RoundMode::mode, KUKRI_SIM_RAW_SHAPE);              \
     }
-#define KUKRI_SIM_RAW_ROUNDINGS(name, From, To) \
-    KUKRI_SIM_RAW_CAST(name##r, From, To, CAST_RINT) \
+#define KUKRI_SIM_RAW_ROUNDINGS(name, From, To)       \
+    KUKRI_SIM_RAW_CAST(name##r, From, To, CAST_RINT)  \
     KUKRI_SIM_RAW_CAST(name##f, From, To, CAST_FLOOR) \
-    KUKRI_SIM_RAW_CAST(name##c, From, To, CAST_CEIL) \
+    KUKRI_SIM_RAW_CAST(name##c, From, To, CAST_CEIL)  \
     KUKRI_SIM_RAW_CAST(name##a, From, To, CAST_ROUND) \
     KUKRI_SIM_RAW_CAST(name##z, From, To, CAST_TRUNC)
 
-#define KUKRI_SIM_RAW_REDUCE(name, type, span, order, ...) \
-    template <class T> \
-    KUKRI_SIM_CALL void name(__ubuf__ T* dst, __ubuf__ T* src, uint8_t repeats, uint16_t dstRepeat, uint16_t srcBlock, uint16_t srcRepeat, ##__VA_ARGS__) \
-    { \
-        using namespace kukri::sim; \
-        using vec::Span; \
-        vec::Reduce({#name, AscendC::ReduceType::type, span, static_cast<AscendC::ReduceOrder>(order)}, Ub(dst), Ub(src), Repeats(false, 0, repeats, {1, dstRepeat}, {srcBlock, srcRepeat})); \
+#define KUKRI_SIM_RAW_REDUCE(name, type, span, order, ...)                                                             \
+    template <class T>                                                                                                 \
+    KUKRI_SIM_CALL void name(__ubuf__ T* dst, __ubuf__ T* src, uint8_t repeats, uint16_t dstRepeat, uint16_t srcBlock, \
+                             uint16_t srcRepeat, ##__VA_ARGS__)                                                        \
+    {                                                                                                                  \
+        using namespace kukri::sim;                                                                                    \
+        using vec::Span;                                                                                               \
+        vec::Reduce({#name, AscendC::ReduceType::type, span, static_cast<AscendC::ReduceOrder>(order)}, Ub(dst),       \
+                    Ub(src), Repeats(false, 0, repeats, {1, dstRepeat}, {srcBlock, srcRepeat}));                       \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 

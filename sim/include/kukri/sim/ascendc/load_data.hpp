@@ -59,8 +59,10 @@ struct Load3DFields {
 
 namespace cube {
 KUKRI_SIM_CALL void Load2D(const Operand& dst, const Operand& src, const AscendC::LoadData2DParams& params);
-KUKRI_SIM_CALL void LoadSquares(const Operand& dst, const Operand& src, const AscendC::LoadData2dTransposeParams& params);
-KUKRI_SIM_CALL void LoadSparse(const Operand& dst, const Operand& src, const Operand& indices, const AscendC::LoadData2DParams& params);
+KUKRI_SIM_CALL void LoadSquares(const Operand& dst, const Operand& src,
+                                const AscendC::LoadData2dTransposeParams& params);
+KUKRI_SIM_CALL void LoadSparse(const Operand& dst, const Operand& src, const Operand& indices,
+                               const AscendC::LoadData2DParams& params);
 KUKRI_SIM_CALL void Load3D(const Operand& dst, const Operand& src, const Load3DFields& params, bool setImage);
 } // namespace cube
 
@@ -106,10 +108,16 @@ struct LoadData3DParamsV2 : kukri::sim::Load3DFields {
 
 struct LoadData3DParamsV2Pro {
     KUKRI_SIM_CALL LoadData3DParamsV2Pro() {}
-    KUKRI_SIM_CALL LoadData3DParamsV2Pro(uint16_t channels, bool transpose, bool smallK, bool wideFilter, bool tallFilter,
-                                         bool rightImage, uint64_t window, uint64_t filter)
-        : channelSize(channels), enTranspose(transpose), enSmallK(smallK), filterSizeW(wideFilter),
-          filterSizeH(tallFilter), fMatrixCtrl(rightImage), extConfig(window), filterConfig(filter)
+    KUKRI_SIM_CALL LoadData3DParamsV2Pro(uint16_t channels, bool transpose, bool smallK, bool wideFilter,
+                                         bool tallFilter, bool rightImage, uint64_t window, uint64_t filter)
+        : channelSize(channels),
+          enTranspose(transpose),
+          enSmallK(smallK),
+          filterSizeW(wideFilter),
+          filterSizeH(tallFilter),
+          fMatrixCtrl(rightImage),
+          extConfig(window),
+          filterConfig(filter)
     {
     }
 
@@ -175,14 +183,31 @@ KUKRI_SIM_CALL void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& sr
 {
     const uint64_t window = params.extConfig, filter = params.filterConfig;
     kukri::sim::cube::Load3D(dst, src,
-        {{}, 0, 0, params.channelSize, uint16_t(window), uint16_t(window >> 16), uint16_t(window >> 32), uint16_t(window >> 48),
-         uint8_t(filter), uint8_t(filter >> 8), uint8_t(filter >> 16), uint8_t(filter >> 24), uint8_t(filter >> 32), uint8_t(filter >> 40),
-         params.enTranspose, params.enSmallK, params.filterSizeW, params.filterSizeH, params.fMatrixCtrl}, false);
+                             {{},
+                              0,
+                              0,
+                              params.channelSize,
+                              uint16_t(window),
+                              uint16_t(window >> 16),
+                              uint16_t(window >> 32),
+                              uint16_t(window >> 48),
+                              uint8_t(filter),
+                              uint8_t(filter >> 8),
+                              uint8_t(filter >> 16),
+                              uint8_t(filter >> 24),
+                              uint8_t(filter >> 32),
+                              uint8_t(filter >> 40),
+                              params.enTranspose,
+                              params.enSmallK,
+                              params.filterSizeW,
+                              params.filterSizeH,
+                              params.fMatrixCtrl},
+                             false);
 }
 
 template <class T = int8_t, class U = uint8_t>
-KUKRI_SIM_CALL void LoadDataWithSparse(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<U>& indices,
-                                       const LoadData2DParams& params)
+KUKRI_SIM_CALL void LoadDataWithSparse(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+                                       const LocalTensor<U>& indices, const LoadData2DParams& params)
 {
     kukri::sim::cube::LoadSparse(dst, src, indices, params);
 }

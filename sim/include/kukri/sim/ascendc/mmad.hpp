@@ -38,8 +38,9 @@ struct MmadParams {
 
 namespace kukri::sim::cube {
 KUKRI_SIM_CALL void Mmad(const Operand& dst, const Operand& a, const Operand& b, const Operand* bias,
-                          const AscendC::MmadParams& params);
-KUKRI_SIM_CALL void MmadSparse(const Operand& dst, const Operand& a, const Operand& b, const AscendC::MmadParams& params);
+                         const AscendC::MmadParams& params);
+KUKRI_SIM_CALL void MmadSparse(const Operand& dst, const Operand& a, const Operand& b,
+                               const AscendC::MmadParams& params);
 } // namespace kukri::sim::cube
 
 namespace AscendC {
@@ -72,7 +73,10 @@ enum class HF32TransMode : uint8_t { NEAREST_ZERO, NEAREST_EVEN };
 KUKRI_SIM_CALL void SetHF32Mode(bool on);
 KUKRI_SIM_CALL void SetHF32TransMode(bool tiesToZero);
 KUKRI_SIM_CALL inline void SetHF32Mode(HF32Mode mode) { SetHF32Mode(mode == HF32Mode::ENABLE); }
-KUKRI_SIM_CALL inline void SetHF32TransMode(HF32TransMode mode) { SetHF32TransMode(mode == HF32TransMode::NEAREST_ZERO); }
+KUKRI_SIM_CALL inline void SetHF32TransMode(HF32TransMode mode)
+{
+    SetHF32TransMode(mode == HF32TransMode::NEAREST_ZERO);
+}
 
 // The order in which fractals are computed changes no result.
 KUKRI_SIM_CALL inline void SetMMLayoutTransform(bool /*alongN*/) {}

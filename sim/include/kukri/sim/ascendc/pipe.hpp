@@ -39,9 +39,11 @@ KUKRI_SIM_CALL int8_t FindEventId(AscendC::HardEvent event, bool claim);
 KUKRI_SIM_CALL void ReleaseEventId(AscendC::HardEvent event, int8_t id);
 
 KUKRI_SIM_CALL AscendC::TBuffAddr InitBuffer(Pool* pool, AscendC::TPosition position, uint32_t bytes);
-KUKRI_SIM_CALL void InitPool(Pool* parent, Pool& pool, AscendC::TPosition position, uint32_t bytes, const Pool* overlaid);
+KUKRI_SIM_CALL void InitPool(Pool* parent, Pool& pool, AscendC::TPosition position, uint32_t bytes,
+                             const Pool* overlaid);
 /// With `placements`, there is one for each block.
-KUKRI_SIM_CALL QueueId InitQueue(Pool* pool, const QueueType& type, uint8_t blocks, uint32_t bytes, const Placement* placements);
+KUKRI_SIM_CALL QueueId InitQueue(Pool* pool, const QueueType& type, uint8_t blocks, uint32_t bytes,
+                                 const Placement* placements);
 KUKRI_SIM_CALL AscendC::TBuffAddr Unclaimed(AscendC::TPosition position);
 
 KUKRI_SIM_CALL void InitSpill(const Operand& gm, int64_t bytes);
@@ -59,8 +61,10 @@ public:
         return true;
     }
 
-    template <AscendC::TPosition from, AscendC::TPosition to, int32_t depth, auto mask, class... Address, class... Bytes>
-    KUKRI_SIM_CALL bool InitBuffer(AscendC::TQueBind<from, to, depth, mask>& queue, const std::tuple<Address, Bytes>&... blocks)
+    template <AscendC::TPosition from, AscendC::TPosition to, int32_t depth, auto mask, class... Address,
+              class... Bytes>
+    KUKRI_SIM_CALL bool InitBuffer(AscendC::TQueBind<from, to, depth, mask>& queue,
+                                   const std::tuple<Address, Bytes>&... blocks)
     {
         const Placement placements[] = {{uint32_t(std::get<0>(blocks)), uint32_t(std::get<1>(blocks))}...};
         queue.id_ = InitQueue(Own(), {from, to, depth, 0, 0}, sizeof...(blocks), 0, placements);

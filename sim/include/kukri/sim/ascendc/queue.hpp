@@ -180,13 +180,23 @@ public:
 
     // It takes a queue's calls too, and synchronises nothing.
     template <class T>
-    KUKRI_SIM_CALL LocalTensor<T> AllocTensor() { return Get<T>(); }
+    KUKRI_SIM_CALL LocalTensor<T> AllocTensor()
+    {
+        return Get<T>();
+    }
     template <class T>
-    KUKRI_SIM_CALL LocalTensor<T> DeQue() { return Get<T>(); }
+    KUKRI_SIM_CALL LocalTensor<T> DeQue()
+    {
+        return Get<T>();
+    }
     template <class T>
-    KUKRI_SIM_CALL void EnQue(const LocalTensor<T>& /*tensor*/) {}
+    KUKRI_SIM_CALL void EnQue(const LocalTensor<T>& /*tensor*/)
+    {
+    }
     template <class T>
-    KUKRI_SIM_CALL void FreeTensor(const LocalTensor<T>& /*tensor*/) {}
+    KUKRI_SIM_CALL void FreeTensor(const LocalTensor<T>& /*tensor*/)
+    {
+    }
 
 private:
     friend class kukri::sim::tpipe::Arena;

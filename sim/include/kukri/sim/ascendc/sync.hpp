@@ -56,7 +56,8 @@ KUKRI_SIM_CALL void CrossCoreWaitFlag(uint16_t id);
 KUKRI_SIM_CALL AscendC::HardEvent EventBetween(pipe_t from, pipe_t to);
 KUKRI_SIM_CALL void SyncAll(bool vectorsOnly);
 KUKRI_SIM_CALL void SyncThroughMemory(const Operand& gm, const Operand& ub, int32_t cores, bool vectorsOnly);
-KUKRI_SIM_CALL void PassBaton(const Operand& gm, const Operand& ub, int32_t block, int32_t event, bool vectorsOnly, bool set);
+KUKRI_SIM_CALL void PassBaton(const Operand& gm, const Operand& ub, int32_t block, int32_t event, bool vectorsOnly,
+                              bool set);
 KUKRI_SIM_CALL void InitTurns(const Operand& gm, const Operand& ub);
 KUKRI_SIM_CALL void TakeTurn(const Operand& gm, const Operand& ub, bool begin);
 } // namespace kukri::sim
@@ -122,12 +123,14 @@ KUKRI_SIM_CALL void IBSet(const GlobalTensor<int32_t>& gm, const LocalTensor<int
 }
 
 template <bool isAIVOnly = true>
-KUKRI_SIM_CALL void IBWait(const GlobalTensor<int32_t>& gm, const LocalTensor<int32_t>& ub, int32_t block, int32_t event)
+KUKRI_SIM_CALL void IBWait(const GlobalTensor<int32_t>& gm, const LocalTensor<int32_t>& ub, int32_t block,
+                           int32_t event)
 {
     kukri::sim::PassBaton(gm, ub, block, event, isAIVOnly, false);
 }
 
-KUKRI_SIM_CALL inline void InitDetermineComputeWorkspace(const GlobalTensor<int32_t>& gm, const LocalTensor<int32_t>& ub)
+KUKRI_SIM_CALL inline void InitDetermineComputeWorkspace(const GlobalTensor<int32_t>& gm,
+                                                         const LocalTensor<int32_t>& ub)
 {
     kukri::sim::InitTurns(gm, ub);
 }

@@ -221,7 +221,7 @@ private:
 template <Hardware hardware = Hardware::UB>
 class LocalMemAllocator {
     static constexpr TPosition kPositions[8] = {TPosition::GM, TPosition::VECCALC, TPosition::A1, TPosition::A2,
-                                               TPosition::B2, TPosition::CO1,     TPosition::C2, TPosition::C2PIPE2GM};
+                                                TPosition::B2, TPosition::CO1,     TPosition::C2, TPosition::C2PIPE2GM};
     static constexpr TPosition kDefault = kPositions[static_cast<int>(hardware)];
 
 public:

@@ -23,7 +23,7 @@ KUKRI_SIM_CALL bool TilingKeyIsOneOf(Keys... keys)
 #define REGISTER_NONE_TILING
 
 #define GET_TILING_DATA_WITH_STRUCT(Struct, name, address) \
-    Struct name; \
+    Struct name;                                           \
     ::kukri::sim::ReadTiling(&name, (uint64_t)(address), sizeof name)
 #ifndef GET_TILING_DATA
 #define GET_TILING_DATA(name, address) GET_TILING_DATA_WITH_STRUCT(KukriDefaultTiling, name, address)
@@ -31,11 +31,11 @@ KUKRI_SIM_CALL bool TilingKeyIsOneOf(Keys... keys)
 #define GET_TILING_DATA_MEMBER(Struct, member, name, address) \
     GET_TILING_DATA_WITH_STRUCT(decltype(Struct::member), name, (uint64_t)(address) + offsetof(Struct, member))
 #define GET_TILING_DATA_PTR_WITH_STRUCT(Struct, name, address) COPY_TILING_WITH_STRUCT(Struct, address, name)
-#define COPY_TILING_WITH_STRUCT(Struct, address, name) \
+#define COPY_TILING_WITH_STRUCT(Struct, address, name)        \
     GET_TILING_DATA_WITH_STRUCT(Struct, name##Copy, address); \
     const Struct* name = &name##Copy
-#define COPY_TILING_WITH_ARRAY(T, count, address, name) \
-    T name##Copy[count]; \
+#define COPY_TILING_WITH_ARRAY(T, count, address, name)                           \
+    T name##Copy[count];                                                          \
     ::kukri::sim::ReadTiling(name##Copy, (uint64_t)(address), sizeof name##Copy); \
     const T(*name)[count] = &name##Copy
 // NOLINTEND(bugprone-macro-parentheses)

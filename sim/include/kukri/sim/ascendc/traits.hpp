@@ -33,13 +33,16 @@ using TrueType = std::true_type;
 using FalseType = std::false_type;
 
 template <class A, class B>
-struct IsSameType : std::is_same<A, B> {};
+struct IsSameType : std::is_same<A, B> {
+};
 
 template <bool kCondition, class IfTrue, class IfFalse>
-struct Conditional : std::conditional<kCondition, IfTrue, IfFalse> {};
+struct Conditional : std::conditional<kCondition, IfTrue, IfFalse> {
+};
 
 template <class T>
-struct SizeOfBits : std::integral_constant<uint32_t, std::is_same_v<T, int4b_t> ? 4 : 8 * sizeof(T)> {};
+struct SizeOfBits : std::integral_constant<uint32_t, std::is_same_v<T, int4b_t> ? 4 : 8 * sizeof(T)> {
+};
 
 template <class T, class... Choices>
 KUKRI_SIM_CALL constexpr bool SupportType()

@@ -4,8 +4,7 @@
 #include "kukri/sim/ascendc/tensor.hpp"
 
 /// Expands `Define(tmp, parameter...)` for a call's two overloads: with a scratch tensor, and without.
-#define KUKRI_SIM_OPTIONAL_TMP(Define) \
-    Define(tmp, const LocalTensor<uint8_t>& tmp, ) Define(kukri::sim::Operand{}, )
+#define KUKRI_SIM_OPTIONAL_TMP(Define) Define(tmp, const LocalTensor<uint8_t>& tmp, ) Define(kukri::sim::Operand{}, )
 
 namespace kukri::sim::vec {
 

@@ -68,7 +68,8 @@ class Matmul {
 public:
     KUKRI_SIM_CALL Matmul()
     {
-        static_assert(A::layout == LayoutMode::NONE && B::layout == LayoutMode::NONE, "the virtual NPU has no batched Matmul");
+        static_assert(A::layout == LayoutMode::NONE && B::layout == LayoutMode::NONE,
+                      "the virtual NPU has no batched Matmul");
         self_.a = {{}, A::format, A::isTrans};
         self_.b = {{}, B::format, B::isTrans};
         self_.cFormat = C::format;
@@ -76,7 +77,10 @@ public:
         self_.longRows = config.intrinsicsCheck;
     }
 
-    KUKRI_SIM_CALL void Init(const TCubeTiling* tiling, TPipe* /*pipe*/ = nullptr) { kukri::sim::matmul::Init(self_, tiling); }
+    KUKRI_SIM_CALL void Init(const TCubeTiling* tiling, TPipe* /*pipe*/ = nullptr)
+    {
+        kukri::sim::matmul::Init(self_, tiling);
+    }
 
     template <template <class> class Tensor>
     KUKRI_SIM_CALL void SetTensorA(const Tensor<typename A::T>& tensor, bool isTranspose = false)
@@ -147,7 +151,8 @@ public:
     }
 
     template <bool sync = true, template <class> class Tensor>
-    KUKRI_SIM_CALL void IterateAll(const Tensor<Result>& c, uint8_t enAtomic = 0, bool enSequentialWrite = false, bool /*waitIterateAll*/ = false, bool fakeMsg = false)
+    KUKRI_SIM_CALL void IterateAll(const Tensor<Result>& c, uint8_t enAtomic = 0, bool enSequentialWrite = false,
+                                   bool /*waitIterateAll*/ = false, bool fakeMsg = false)
     {
         if (!fakeMsg) kukri::sim::matmul::IterateAll(self_, c, enAtomic, enSequentialWrite);
     }
@@ -188,13 +193,16 @@ using MatmulImpl = Matmul<A, B, C, Bias, config>;
 #define KUKRI_SIM_SPELL(...) #__VA_ARGS__
 #define KUKRI_SIM_IS_DEFINED(macro) (sizeof(KUKRI_SIM_SPELL(macro)) != sizeof(#macro))
 
-#define REGIST_MATMUL_OBJ(pipe, workspace, ...) \
-    static_cast<void>(pipe); \
-    if ASCEND_IS_AIC ::kukri::sim::cube::OfferMatmul(); \
+#define REGIST_MATMUL_OBJ(pipe, workspace, ...)              \
+    static_cast<void>(pipe);                                 \
+    if ASCEND_IS_AIC                                         \
+        ::kukri::sim::cube::OfferMatmul();                   \
     if constexpr (KUKRI_SIM_IS_DEFINED(ASCENDC_CUBE_ONLY)) { \
-        if ASCEND_IS_AIV return ::kukri::sim::cube::OfferMatmul(); \
-    } else { \
-        if ASCEND_IS_AIC return; \
-        ::kukri::sim::vec::RequestMatmul(); \
-    } \
+        if ASCEND_IS_AIV                                     \
+            return ::kukri::sim::cube::OfferMatmul();        \
+    } else {                                                 \
+        if ASCEND_IS_AIC                                     \
+            return;                                          \
+        ::kukri::sim::vec::RequestMatmul();                  \
+    }                                                        \
     ::kukri::sim::matmul::Register(__VA_ARGS__)

@@ -46,7 +46,8 @@ namespace AscendC {
 
 using ::CubeFormat, ::LayoutMode, ::MatmulConfig; // NOLINT(misc-unused-using-decls)
 
-template <TPosition position, CubeFormat layoutOfTile, class Element, bool transposable = false, LayoutMode batching = LayoutMode::NONE, bool shared = false, TPosition source = TPosition::GM>
+template <TPosition position, CubeFormat layoutOfTile, class Element, bool transposable = false,
+          LayoutMode batching = LayoutMode::NONE, bool shared = false, TPosition source = TPosition::GM>
 struct MatmulType {
     using T = Element;
     static constexpr TPosition pos = position, srcPos = source;

@@ -60,14 +60,14 @@ struct Chunking {
 // NOLINTBEGIN(bugprone-macro-parentheses,misc-unused-using-decls)
 #define KUKRI_SIM_FIELD(Type, name) Type name = {};
 #define KUKRI_SIM_PLAIN_TILING(Name, Fields) \
-    namespace AscendC::tiling { \
-    struct Name { \
-        Fields(KUKRI_SIM_FIELD) \
-    }; \
-    } \
-    using AscendC::tiling::Name; \
-    namespace AscendC { \
-    using tiling::Name; \
+    namespace AscendC::tiling {              \
+    struct Name {                            \
+        Fields(KUKRI_SIM_FIELD)              \
+    };                                       \
+    }                                        \
+    using AscendC::tiling::Name;             \
+    namespace AscendC {                      \
+    using tiling::Name;                      \
     }
 KUKRI_SIM_TILINGS(KUKRI_SIM_PLAIN_TILING)
 // NOLINTEND(bugprone-macro-parentheses,misc-unused-using-decls)

@@ -31,7 +31,10 @@ public:
     explicit MatmulApiTiling(const PlatformInfo& platform) { SetBufferSpace(platform.l1Size, platform.l0CSize); }
 
     int32_t SetAType(TPosition position, CubeFormat format, DataType type, bool isTrans = false);
-    int32_t SetBType(TPosition position, CubeFormat format, DataType type, bool isTrans = false) { return SetAType(position, format, type, isTrans); }
+    int32_t SetBType(TPosition position, CubeFormat format, DataType type, bool isTrans = false)
+    {
+        return SetAType(position, format, type, isTrans);
+    }
     int32_t SetCType(TPosition /*position*/, CubeFormat /*format*/, DataType /*type*/) { return 0; }
     int32_t SetBiasType(TPosition /*position*/, CubeFormat /*format*/, DataType /*type*/) { return 0; }
     int32_t SetDequantType(DequantType /*type*/) { return 0; }

@@ -5,7 +5,8 @@
 #include "register/tilingdata_base.h"
 
 namespace optiling {
-#define KUKRI_SIM_TILING_CLASS(Name, Fields) BEGIN_TILING_DATA_DEF(Name) Fields(TILING_DATA_FIELD_DEF) END_TILING_DATA_DEF
+#define KUKRI_SIM_TILING_CLASS(Name, Fields) \
+    BEGIN_TILING_DATA_DEF(Name) Fields(TILING_DATA_FIELD_DEF) END_TILING_DATA_DEF
 KUKRI_SIM_TILINGS(KUKRI_SIM_TILING_CLASS)
 } // namespace optiling
 

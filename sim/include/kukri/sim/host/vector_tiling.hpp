@@ -39,23 +39,23 @@ namespace AscendC {
 
 using TensorShape = ge::Shape;
 
-#define KUKRI_SIM_SCRATCH_QUERY(Name) \
-    template <class... Args> \
-    bool Get##Name##MaxMinTmpSize(Args&&... args) \
-    { \
+#define KUKRI_SIM_SCRATCH_QUERY(Name)                   \
+    template <class... Args>                            \
+    bool Get##Name##MaxMinTmpSize(Args&&... args)       \
+    {                                                   \
         return kukri::sim::AnswerScratchQuery(args...); \
     }
 
-#define KUKRI_SIM_SCRATCH_PAIR(Name) \
-    template <class... Args> \
+#define KUKRI_SIM_SCRATCH_PAIR(Name)                         \
+    template <class... Args>                                 \
     uint32_t Get##Name##MinTmpSize(const Args&... /*shape*/) \
-    { \
-        return kukri::sim::kLeastScratch; \
-    } \
-    template <class... Args> \
+    {                                                        \
+        return kukri::sim::kLeastScratch;                    \
+    }                                                        \
+    template <class... Args>                                 \
     uint32_t Get##Name##MaxTmpSize(const Args&... /*shape*/) \
-    { \
-        return kukri::sim::kMostScratch; \
+    {                                                        \
+        return kukri::sim::kMostScratch;                     \
     }
 
 // clang-format off
@@ -90,20 +90,24 @@ void LogSoftMaxTilingFunc(const TensorShape& shape, uint32_t typeSize, uint32_t 
 }
 
 template <class Tiling>
-void SoftMaxGradTilingFunc(const TensorShape& shape, uint32_t typeSize, uint32_t /*tmpBytes*/, Tiling& tiling, bool /*isFront*/ = false)
+void SoftMaxGradTilingFunc(const TensorShape& shape, uint32_t typeSize, uint32_t /*tmpBytes*/, Tiling& tiling,
+                           bool /*isFront*/ = false)
 {
     kukri::sim::TileSoftMax(shape, typeSize, tiling);
 }
 
 template <class Tiling>
-void SoftMaxFlashV2TilingFunc(const TensorShape& shape, uint32_t /*dataSize*/, uint32_t statisticSize, uint32_t /*tmpBytes*/, Tiling& tiling, bool /*isUpdate*/, bool /*isBasicBlock*/ = false, bool /*isFlashOutputBrc*/ = false)
+void SoftMaxFlashV2TilingFunc(const TensorShape& shape, uint32_t /*dataSize*/, uint32_t statisticSize,
+                              uint32_t /*tmpBytes*/, Tiling& tiling, bool /*isUpdate*/, bool /*isBasicBlock*/ = false,
+                              bool /*isFlashOutputBrc*/ = false)
 {
     kukri::sim::TileSoftMax(shape, statisticSize, tiling);
 }
 
 /// The shape is {B, S, H, the real H}.
 template <class Tiling>
-void GetLayerNormNDTilingInfo(const TensorShape& shape, uint32_t /*tmpBytes*/, uint32_t /*typeSize*/, bool /*isReuseSource*/, Tiling& tiling)
+void GetLayerNormNDTilingInfo(const TensorShape& shape, uint32_t /*tmpBytes*/, uint32_t /*typeSize*/,
+                              bool /*isReuseSource*/, Tiling& tiling)
 {
     const auto at = [&](size_t axis) { return static_cast<uint32_t>(shape.GetDim(axis)); };
     const uint32_t real = kukri::sim::LastOf(shape);
@@ -112,18 +116,21 @@ void GetLayerNormNDTilingInfo(const TensorShape& shape, uint32_t /*tmpBytes*/, u
 
 /// The shape is {A, R}.
 template <class Tiling>
-void GetLayerNormNDTilingInfo(const TensorShape& shape, uint32_t /*tmpBytes*/, uint32_t /*typeSize*/, bool /*isReuseSource*/, bool /*isComputeRstd*/, Tiling& tiling)
+void GetLayerNormNDTilingInfo(const TensorShape& shape, uint32_t /*tmpBytes*/, uint32_t /*typeSize*/,
+                              bool /*isReuseSource*/, bool /*isComputeRstd*/, Tiling& tiling)
 {
     kukri::sim::Assign(tiling, LayerNormSeparateTiling{kukri::sim::RowsOf(shape), kukri::sim::LastOf(shape)});
 }
 
 template <class Tiling>
-bool GetRmsNormTilingInfo(const TensorShape& shape, const TensorShape& originalShape, uint32_t /*tmpBytes*/, uint32_t /*typeSize*/, Tiling& tiling, bool /*isBasicBlock*/ = false)
+bool GetRmsNormTilingInfo(const TensorShape& shape, const TensorShape& originalShape, uint32_t /*tmpBytes*/,
+                          uint32_t /*typeSize*/, Tiling& tiling, bool /*isBasicBlock*/ = false)
 {
     if (shape.GetDimNum() != 3 || originalShape.GetShapeSize() <= 0) return false;
     const auto at = [&](size_t axis) { return static_cast<uint32_t>(shape.GetDim(axis)); };
     const uint32_t real = kukri::sim::LastOf(originalShape), rows = kukri::sim::RowsOf(shape);
-    kukri::sim::Assign(tiling, RmsNormTiling{at(0), at(1), at(2), real, 1.0F / static_cast<float>(real), rows * at(2), rows, (rows + 7) / 8 * 8, 1});
+    kukri::sim::Assign(tiling, RmsNormTiling{at(0), at(1), at(2), real, 1.0F / static_cast<float>(real), rows * at(2),
+                                             rows, (rows + 7) / 8 * 8, 1});
     return true;
 }
 

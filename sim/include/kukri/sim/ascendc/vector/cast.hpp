@@ -26,7 +26,8 @@ struct VdeqInfo {
 
 namespace kukri::sim::vec {
 KUKRI_SIM_CALL void Cast(const Operand& dst, const Operand& src, AscendC::RoundMode mode, const VectorShape& shape);
-KUKRI_SIM_CALL void CastScaled(const Operand& dst, const Operand& src, bool perLane, bool upperHalf, const VectorShape& shape);
+KUKRI_SIM_CALL void CastScaled(const Operand& dst, const Operand& src, bool perLane, bool upperHalf,
+                               const VectorShape& shape);
 KUKRI_SIM_CALL void SetScaleTable(const Operand& table, const AscendC::VdeqInfo& info);
 } // namespace kukri::sim::vec
 
@@ -39,7 +40,8 @@ KUKRI_SIM_CALL void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, R
 }
 
 template <class T, class U, bool isSetMask = true>
-KUKRI_SIM_CALL void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode, kukri::sim::Mask mask, uint8_t repeats, const UnaryRepeatParams& params)
+KUKRI_SIM_CALL void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode, kukri::sim::Mask mask,
+                         uint8_t repeats, const UnaryRepeatParams& params)
 {
     kukri::sim::vec::Cast(dst, src, mode, Repeats(isSetMask, mask, repeats, params));
 }
@@ -53,15 +55,16 @@ KUKRI_SIM_CALL void SetDeqScale(const LocalTensor<T>& table, const VdeqInfo& inf
     kukri::sim::vec::SetScaleTable(table, info);
 }
 
-#define KUKRI_SIM_CAST_SCALED(Name) \
-    template <class T, class U, bool isVecDeq = true, bool halfBlock = true> \
-    KUKRI_SIM_CALL void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, uint32_t count) \
-    { \
-        kukri::sim::vec::CastScaled(dst, src, isVecDeq, halfBlock, kukri::sim::First(count)); \
-    } \
-    template <class T, class U, bool isSetMask = true, bool isVecDeq = true, bool halfBlock = true> \
-    KUKRI_SIM_CALL void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, kukri::sim::Mask mask, uint8_t repeats, const UnaryRepeatParams& params) \
-    { \
+#define KUKRI_SIM_CAST_SCALED(Name)                                                                            \
+    template <class T, class U, bool isVecDeq = true, bool halfBlock = true>                                   \
+    KUKRI_SIM_CALL void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, uint32_t count)             \
+    {                                                                                                          \
+        kukri::sim::vec::CastScaled(dst, src, isVecDeq, halfBlock, kukri::sim::First(count));                  \
+    }                                                                                                          \
+    template <class T, class U, bool isSetMask = true, bool isVecDeq = true, bool halfBlock = true>            \
+    KUKRI_SIM_CALL void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, kukri::sim::Mask mask,      \
+                             uint8_t repeats, const UnaryRepeatParams& params)                                 \
+    {                                                                                                          \
         kukri::sim::vec::CastScaled(dst, src, isVecDeq, halfBlock, Repeats(isSetMask, mask, repeats, params)); \
     }
 KUKRI_SIM_CAST_SCALED(CastDeq)

@@ -17,7 +17,10 @@ struct CopyRepeatParams {
 
 struct BrcbRepeatParams {
     KUKRI_SIM_CALL BrcbRepeatParams() {}
-    KUKRI_SIM_CALL BrcbRepeatParams(uint16_t dstBlock, uint16_t dstRepeat) : dstRepStride(dstRepeat), dstBlkStride(dstBlock) {}
+    KUKRI_SIM_CALL BrcbRepeatParams(uint16_t dstBlock, uint16_t dstRepeat)
+        : dstRepStride(dstRepeat), dstBlkStride(dstBlock)
+    {
+    }
 
     uint32_t blockNumber = 8;
     uint16_t dstRepStride = 8, dstBlkStride = 1;
@@ -37,8 +40,10 @@ KUKRI_SIM_CALL void Duplicate(const Operand& dst, uint64_t value, const VectorSh
 KUKRI_SIM_CALL void Copy(const Operand& dst, const Operand& src, const VectorShape& shape);
 KUKRI_SIM_CALL void Brcb(const Operand& dst, const Operand& src, int64_t repeats, Strides strides);
 KUKRI_SIM_CALL void Enumerate(const Operand& dst, uint64_t first, const VectorShape& shape);
-KUKRI_SIM_CALL void Gather(const Operand& dst, const Operand& src, const Operand& offsets, uint32_t base, const VectorShape& shape);
-KUKRI_SIM_CALL void GatherBlocks(const Operand& dst, const Operand& src, const Operand& offsets, int64_t repeats, Strides strides);
+KUKRI_SIM_CALL void Gather(const Operand& dst, const Operand& src, const Operand& offsets, uint32_t base,
+                           const VectorShape& shape);
+KUKRI_SIM_CALL void GatherBlocks(const Operand& dst, const Operand& src, const Operand& offsets, int64_t repeats,
+                                 Strides strides);
 } // namespace kukri::sim::vec
 
 namespace AscendC {
@@ -50,20 +55,24 @@ KUKRI_SIM_CALL void Duplicate(const LocalTensor<T>& dst, const kukri::sim::Scala
 }
 
 template <class T, bool isSetMask = true>
-KUKRI_SIM_CALL void Duplicate(const LocalTensor<T>& dst, const kukri::sim::Scalar<T>& value, kukri::sim::Mask mask, uint8_t repeats, uint16_t dstBlockStride, uint8_t dstRepeatStride)
+KUKRI_SIM_CALL void Duplicate(const LocalTensor<T>& dst, const kukri::sim::Scalar<T>& value, kukri::sim::Mask mask,
+                              uint8_t repeats, uint16_t dstBlockStride, uint8_t dstRepeatStride)
 {
     using namespace kukri::sim;
     vec::Duplicate(dst, BitsOf(value), Repeats(isSetMask, mask, repeats, Strides{dstBlockStride, dstRepeatStride}));
 }
 
 template <class T, bool isSetMask = true>
-KUKRI_SIM_CALL void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, kukri::sim::Mask mask, uint8_t repeats, const CopyRepeatParams& p)
+KUKRI_SIM_CALL void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, kukri::sim::Mask mask, uint8_t repeats,
+                         const CopyRepeatParams& p)
 {
-    kukri::sim::vec::Copy(dst, src, Repeats(isSetMask, mask, repeats, {p.dstStride, p.dstRepeatSize}, {p.srcStride, p.srcRepeatSize}));
+    kukri::sim::vec::Copy(
+        dst, src, Repeats(isSetMask, mask, repeats, {p.dstStride, p.dstRepeatSize}, {p.srcStride, p.srcRepeatSize}));
 }
 
 template <class T>
-KUKRI_SIM_CALL void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t repeats, const BrcbRepeatParams& params)
+KUKRI_SIM_CALL void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t repeats,
+                         const BrcbRepeatParams& params)
 {
     kukri::sim::vec::Brcb(dst, src, repeats, {params.dstBlkStride, params.dstRepStride});
 }
@@ -75,26 +84,31 @@ KUKRI_SIM_CALL void CreateVecIndex(const LocalTensor<T>& dst, const kukri::sim::
 }
 
 template <class T>
-KUKRI_SIM_CALL void CreateVecIndex(const LocalTensor<T>& dst, const kukri::sim::Scalar<T>& first, kukri::sim::Mask mask, uint8_t repeats, uint16_t dstBlkStride, uint8_t dstRepStride)
+KUKRI_SIM_CALL void CreateVecIndex(const LocalTensor<T>& dst, const kukri::sim::Scalar<T>& first, kukri::sim::Mask mask,
+                                   uint8_t repeats, uint16_t dstBlkStride, uint8_t dstRepStride)
 {
     using namespace kukri::sim;
     vec::Enumerate(dst, BitsOf(first), Repeats(true, mask, repeats, Strides{dstBlkStride, dstRepStride}));
 }
 
 template <class T>
-KUKRI_SIM_CALL void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets, uint32_t base, uint32_t count)
+KUKRI_SIM_CALL void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets,
+                           uint32_t base, uint32_t count)
 {
     kukri::sim::vec::Gather(dst, src, offsets, base, kukri::sim::First(count));
 }
 
 template <class T>
-KUKRI_SIM_CALL void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets, uint32_t base, kukri::sim::Mask mask, uint8_t repeats, uint16_t dstRepStride)
+KUKRI_SIM_CALL void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets,
+                           uint32_t base, kukri::sim::Mask mask, uint8_t repeats, uint16_t dstRepStride)
 {
-    kukri::sim::vec::Gather(dst, src, offsets, base, Repeats(true, mask, repeats, kukri::sim::Strides{1, dstRepStride}));
+    kukri::sim::vec::Gather(dst, src, offsets, base,
+                            Repeats(true, mask, repeats, kukri::sim::Strides{1, dstRepStride}));
 }
 
 template <class T>
-KUKRI_SIM_CALL void Gatherb(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets, uint8_t repeats, const GatherRepeatParams& params)
+KUKRI_SIM_CALL void Gatherb(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets,
+                            uint8_t repeats, const GatherRepeatParams& params)
 {
     kukri::sim::vec::GatherBlocks(dst, src, offsets, repeats, {params.dstBlkStride, params.dstRepStride});
 }

@@ -20,8 +20,10 @@ struct Reduction {
 };
 
 /// The destination's repeat stride counts records.
-KUKRI_SIM_CALL void Reduce(const Reduction& reduction, const Operand& dst, const Operand& src, const VectorShape& shape);
-KUKRI_SIM_CALL void ReduceTensor(AscendC::ReduceType type, const Operand& dst, const Operand& src, const Operand& work, bool withIndex, const VectorShape& shape);
+KUKRI_SIM_CALL void Reduce(const Reduction& reduction, const Operand& dst, const Operand& src,
+                           const VectorShape& shape);
+KUKRI_SIM_CALL void ReduceTensor(AscendC::ReduceType type, const Operand& dst, const Operand& src, const Operand& work,
+                                 bool withIndex, const VectorShape& shape);
 KUKRI_SIM_CALL void ReadReduction(bool sum, void* value, void* index, uint32_t bytes);
 
 } // namespace kukri::sim::vec
@@ -30,35 +32,44 @@ namespace AscendC {
 
 // The calls differ in the order of `mask` and `repeats`, which each passes in as its last macro arguments.
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define KUKRI_SIM_REDUCE_BODY(Name, type, span, order) \
-    using namespace kukri::sim; \
-    vec::Reduce({#Name, type, vec::Span::span, order}, dst, src, Repeats(isSetMask, mask, repeats, {1, dstRepStride}, {srcBlkStride, srcRepStride}))
+#define KUKRI_SIM_REDUCE_BODY(Name, type, span, order)           \
+    using namespace kukri::sim;                                  \
+    vec::Reduce({#Name, type, vec::Span::span, order}, dst, src, \
+                Repeats(isSetMask, mask, repeats, {1, dstRepStride}, {srcBlkStride, srcRepStride}))
 
-#define KUKRI_SIM_REDUCE(Name, type, span, ...) \
-    template <class T, bool isSetMask = true> \
-    KUKRI_SIM_CALL void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, __VA_ARGS__, int32_t dstRepStride, int32_t srcBlkStride, int32_t srcRepStride, ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX) \
-    { \
-        KUKRI_SIM_REDUCE_BODY(Name, ReduceType::type, span, order); \
+#define KUKRI_SIM_REDUCE(Name, type, span, ...)                                                                       \
+    template <class T, bool isSetMask = true>                                                                         \
+    KUKRI_SIM_CALL void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, __VA_ARGS__, int32_t dstRepStride, \
+                             int32_t srcBlkStride, int32_t srcRepStride,                                              \
+                             ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX)                                      \
+    {                                                                                                                 \
+        KUKRI_SIM_REDUCE_BODY(Name, ReduceType::type, span, order);                                                   \
     }
 
-#define KUKRI_SIM_REDUCE_BY_TYPE(Name, span) \
-    template <ReduceType type, class T, class U, bool isSetMask = true> \
-    KUKRI_SIM_CALL void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, kukri::sim::Mask mask, int32_t repeats, int32_t dstRepStride, int32_t srcBlkStride, int32_t srcRepStride, ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX) \
-    { \
-        KUKRI_SIM_REDUCE_BODY(Name, type, span, order); \
+#define KUKRI_SIM_REDUCE_BY_TYPE(Name, span)                                                                    \
+    template <ReduceType type, class T, class U, bool isSetMask = true>                                         \
+    KUKRI_SIM_CALL void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, kukri::sim::Mask mask,       \
+                             int32_t repeats, int32_t dstRepStride, int32_t srcBlkStride, int32_t srcRepStride, \
+                             ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX)                                \
+    {                                                                                                           \
+        KUKRI_SIM_REDUCE_BODY(Name, type, span, order);                                                         \
     }
 
-#define KUKRI_SIM_REDUCE_TENSOR(Name, type) \
-    template <class T, bool isSetMask = true> \
-    KUKRI_SIM_CALL void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& work, int32_t count, bool calIndex = false) \
-    { \
-        using namespace kukri::sim; \
-        vec::ReduceTensor(ReduceType::type, dst, src, work, calIndex, isSetMask ? First(count) : Repeats(false, 0, 1, Strides{})); \
-    } \
-    template <class T> \
-    KUKRI_SIM_CALL void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& work, kukri::sim::Mask mask, int32_t repeats, int32_t srcRepStride, bool calIndex = false) \
-    { \
-        kukri::sim::vec::ReduceTensor(ReduceType::type, dst, src, work, calIndex, Repeats(true, mask, repeats, {}, {1, srcRepStride})); \
+#define KUKRI_SIM_REDUCE_TENSOR(Name, type)                                                                       \
+    template <class T, bool isSetMask = true>                                                                     \
+    KUKRI_SIM_CALL void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& work,    \
+                             int32_t count, bool calIndex = false)                                                \
+    {                                                                                                             \
+        using namespace kukri::sim;                                                                               \
+        vec::ReduceTensor(ReduceType::type, dst, src, work, calIndex,                                             \
+                          isSetMask ? First(count) : Repeats(false, 0, 1, Strides{}));                            \
+    }                                                                                                             \
+    template <class T>                                                                                            \
+    KUKRI_SIM_CALL void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& work,    \
+                             kukri::sim::Mask mask, int32_t repeats, int32_t srcRepStride, bool calIndex = false) \
+    {                                                                                                             \
+        kukri::sim::vec::ReduceTensor(ReduceType::type, dst, src, work, calIndex,                                 \
+                                      Repeats(true, mask, repeats, {}, {1, srcRepStride}));                       \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -77,7 +88,9 @@ KUKRI_SIM_REDUCE_TENSOR(ReduceMax, MAX)
 KUKRI_SIM_REDUCE_TENSOR(ReduceMin, MIN)
 
 template <class T, bool isSetMask = true>
-KUKRI_SIM_CALL void RepeatReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t repeats, int32_t mask, int32_t /*dstBlkStride*/, int32_t srcBlkStride, int32_t dstRepStride, int32_t srcRepStride)
+KUKRI_SIM_CALL void RepeatReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t repeats, int32_t mask,
+                                    int32_t /*dstBlkStride*/, int32_t srcBlkStride, int32_t dstRepStride,
+                                    int32_t srcRepStride)
 {
     KUKRI_SIM_REDUCE_BODY(RepeatReduceSum, ReduceType::SUM, Repeat, ReduceOrder::ORDER_ONLY_VALUE);
 }

@@ -43,14 +43,20 @@ KUKRI_SIM_CALL Source ScalarSource(const T& value)
     return {Source::Kind::Scalar, {}, BitsOf(value)};
 }
 
-KUKRI_SIM_CALL void Compare(const Source& dst, const Operand& src0, const Source& src1, AscendC::CMPMODE mode, const VectorShape& shape);
-KUKRI_SIM_CALL void Select(const Operand& dst, const Source& bits, const Operand& src0, const Source& src1, AscendC::SELMODE mode, const VectorShape& shape);
+KUKRI_SIM_CALL void Compare(const Source& dst, const Operand& src0, const Source& src1, AscendC::CMPMODE mode,
+                            const VectorShape& shape);
+KUKRI_SIM_CALL void Select(const Operand& dst, const Source& bits, const Operand& src0, const Source& src1,
+                           AscendC::SELMODE mode, const VectorShape& shape);
 KUKRI_SIM_CALL void MoveCompareMask(const Operand& tensor, bool store);
-KUKRI_SIM_CALL uint64_t Compact(const Operand& dst, const Operand& src, const Source& pattern, bool counted, uint32_t count, const AscendC::GatherMaskParams& params);
+KUKRI_SIM_CALL uint64_t Compact(const Operand& dst, const Operand& src, const Source& pattern, bool counted,
+                                uint32_t count, const AscendC::GatherMaskParams& params);
 
 struct Comparison {
     using IsTensorExpression = void;
-    KUKRI_SIM_CALL void StoreTo(const Operand& dst) const { Compare(TensorSource(dst), a, TensorSource(b), mode, First(count)); }
+    KUKRI_SIM_CALL void StoreTo(const Operand& dst) const
+    {
+        Compare(TensorSource(dst), a, TensorSource(b), mode, First(count));
+    }
 
     Operand a, b;
     AscendC::CMPMODE mode;
@@ -62,39 +68,44 @@ struct Comparison {
 namespace AscendC {
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define KUKRI_SIM_COMPARE(Name, Second, Wrap, Params) \
-    template <class T, class U> \
-    KUKRI_SIM_CALL void Name(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const Second& src1, CMPMODE mode, uint32_t count) \
-    { \
-        using namespace kukri::sim; \
-        vec::Compare(vec::TensorSource(dst), src0, vec::Wrap(src1), mode, First(count)); \
-    } \
-    template <class T, class U, bool isSetMask = true> \
-    KUKRI_SIM_CALL void Name(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const Second& src1, CMPMODE mode, kukri::sim::Mask mask, uint8_t repeats, const Params& params) \
-    { \
-        using namespace kukri::sim; \
+#define KUKRI_SIM_COMPARE(Name, Second, Wrap, Params)                                                                 \
+    template <class T, class U>                                                                                       \
+    KUKRI_SIM_CALL void Name(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const Second& src1, CMPMODE mode, \
+                             uint32_t count)                                                                          \
+    {                                                                                                                 \
+        using namespace kukri::sim;                                                                                   \
+        vec::Compare(vec::TensorSource(dst), src0, vec::Wrap(src1), mode, First(count));                              \
+    }                                                                                                                 \
+    template <class T, class U, bool isSetMask = true>                                                                \
+    KUKRI_SIM_CALL void Name(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const Second& src1, CMPMODE mode, \
+                             kukri::sim::Mask mask, uint8_t repeats, const Params& params)                            \
+    {                                                                                                                 \
+        using namespace kukri::sim;                                                                                   \
         vec::Compare(vec::TensorSource(dst), src0, vec::Wrap(src1), mode, Repeats(isSetMask, mask, repeats, params)); \
     }
 
-#define KUKRI_SIM_SELECT(Second, Wrap) \
-    template <class T, class U> \
-    KUKRI_SIM_CALL void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTensor<T>& src0, const Second& src1, SELMODE mode, uint32_t count) \
-    { \
-        using namespace kukri::sim; \
-        vec::Select(dst, vec::TensorSource(bits), src0, vec::Wrap(src1), mode, First(count)); \
-    } \
-    template <class T, class U, bool isSetMask = true> \
-    KUKRI_SIM_CALL void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTensor<T>& src0, const Second& src1, SELMODE mode, kukri::sim::Mask mask, uint8_t repeats, const BinaryRepeatParams& params) \
-    { \
-        using namespace kukri::sim; \
+#define KUKRI_SIM_SELECT(Second, Wrap)                                                                                \
+    template <class T, class U>                                                                                       \
+    KUKRI_SIM_CALL void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTensor<T>& src0,     \
+                               const Second& src1, SELMODE mode, uint32_t count)                                      \
+    {                                                                                                                 \
+        using namespace kukri::sim;                                                                                   \
+        vec::Select(dst, vec::TensorSource(bits), src0, vec::Wrap(src1), mode, First(count));                         \
+    }                                                                                                                 \
+    template <class T, class U, bool isSetMask = true>                                                                \
+    KUKRI_SIM_CALL void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTensor<T>& src0,     \
+                               const Second& src1, SELMODE mode, kukri::sim::Mask mask, uint8_t repeats,              \
+                               const BinaryRepeatParams& params)                                                      \
+    {                                                                                                                 \
+        using namespace kukri::sim;                                                                                   \
         vec::Select(dst, vec::TensorSource(bits), src0, vec::Wrap(src1), mode, Repeats(true, mask, repeats, params)); \
     }
 
-#define KUKRI_SIM_COMPARISON(symbol, mode) \
-    template <class T> \
+#define KUKRI_SIM_COMPARISON(symbol, mode)                                                                       \
+    template <class T>                                                                                           \
     KUKRI_SIM_CALL kukri::sim::vec::Comparison operator symbol(const LocalTensor<T>& a, const LocalTensor<T>& b) \
-    { \
-        return {a, b, CMPMODE::mode, a.GetSize()}; \
+    {                                                                                                            \
+        return {a, b, CMPMODE::mode, a.GetSize()};                                                               \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -113,7 +124,8 @@ KUKRI_SIM_COMPARISON(!=, NE)
 // The forms that go through the CmpMask register.
 
 template <class T, bool isSetMask = true>
-KUKRI_SIM_CALL void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE mode, kukri::sim::Mask mask, const BinaryRepeatParams& params)
+KUKRI_SIM_CALL void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE mode, kukri::sim::Mask mask,
+                            const BinaryRepeatParams& params)
 {
     kukri::sim::vec::Compare({}, src0, kukri::sim::vec::TensorSource(src1), mode, Repeats(isSetMask, mask, 1, params));
 }
@@ -131,27 +143,32 @@ KUKRI_SIM_CALL void SetCmpMask(const LocalTensor<T>& src)
 }
 
 template <class T, SELMODE mode>
-KUKRI_SIM_CALL void Select(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, uint8_t repeats, const BinaryRepeatParams& params)
+KUKRI_SIM_CALL void Select(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,
+                           uint8_t repeats, const BinaryRepeatParams& params)
 {
     using namespace kukri::sim;
     vec::Select(dst, {}, src0, vec::TensorSource(src1), mode, Repeats(false, 0, repeats, params));
 }
 
 template <class T, class U>
-KUKRI_SIM_CALL void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTensor<T>& src0, uint8_t repeats, const BinaryRepeatParams& params)
+KUKRI_SIM_CALL void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTensor<T>& src0,
+                           uint8_t repeats, const BinaryRepeatParams& params)
 {
     using namespace kukri::sim;
-    vec::Select(dst, vec::TensorSource(bits), src0, {}, SELMODE::VSEL_TENSOR_SCALAR_MODE, Repeats(false, 0, repeats, params));
+    vec::Select(dst, vec::TensorSource(bits), src0, {}, SELMODE::VSEL_TENSOR_SCALAR_MODE,
+                Repeats(false, 0, repeats, params));
 }
 
 template <class T, GatherMaskMode mode = defaultGatherMaskMode>
-KUKRI_SIM_CALL void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t pattern, bool reduceMode, uint32_t mask, const GatherMaskParams& params, uint64_t& kept)
+KUKRI_SIM_CALL void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t pattern, bool reduceMode,
+                               uint32_t mask, const GatherMaskParams& params, uint64_t& kept)
 {
     kept = kukri::sim::vec::Compact(dst, src, kukri::sim::vec::ScalarSource(pattern), reduceMode, mask, params);
 }
 
 template <class T, class U, GatherMaskMode mode = defaultGatherMaskMode>
-KUKRI_SIM_CALL void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<U>& pattern, bool reduceMode, uint32_t mask, const GatherMaskParams& params, uint64_t& kept)
+KUKRI_SIM_CALL void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<U>& pattern,
+                               bool reduceMode, uint32_t mask, const GatherMaskParams& params, uint64_t& kept)
 {
     kept = kukri::sim::vec::Compact(dst, src, kukri::sim::vec::TensorSource(pattern), reduceMode, mask, params);
 }

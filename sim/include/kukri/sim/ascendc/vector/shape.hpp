@@ -8,8 +8,13 @@ namespace AscendC {
 
 struct UnaryRepeatParams {
     KUKRI_SIM_CALL UnaryRepeatParams() {}
-    KUKRI_SIM_CALL UnaryRepeatParams(uint16_t dstBlock, uint16_t srcBlock, uint8_t dstRepeat, uint8_t srcRepeat, bool halves = false)
-        : dstBlkStride(dstBlock), srcBlkStride(srcBlock), dstRepStride(dstRepeat), srcRepStride(srcRepeat), halfBlock(halves)
+    KUKRI_SIM_CALL UnaryRepeatParams(uint16_t dstBlock, uint16_t srcBlock, uint8_t dstRepeat, uint8_t srcRepeat,
+                                     bool halves = false)
+        : dstBlkStride(dstBlock),
+          srcBlkStride(srcBlock),
+          dstRepStride(dstRepeat),
+          srcRepStride(srcRepeat),
+          halfBlock(halves)
     {
     }
 
@@ -21,8 +26,14 @@ struct UnaryRepeatParams {
 
 struct BinaryRepeatParams {
     KUKRI_SIM_CALL BinaryRepeatParams() {}
-    KUKRI_SIM_CALL BinaryRepeatParams(uint8_t dstBlock, uint8_t src0Block, uint8_t src1Block, uint8_t dstRepeat, uint8_t src0Repeat, uint8_t src1Repeat)
-        : dstBlkStride(dstBlock), src0BlkStride(src0Block), src1BlkStride(src1Block), dstRepStride(dstRepeat), src0RepStride(src0Repeat), src1RepStride(src1Repeat)
+    KUKRI_SIM_CALL BinaryRepeatParams(uint8_t dstBlock, uint8_t src0Block, uint8_t src1Block, uint8_t dstRepeat,
+                                      uint8_t src0Repeat, uint8_t src1Repeat)
+        : dstBlkStride(dstBlock),
+          src0BlkStride(src0Block),
+          src1BlkStride(src1Block),
+          dstRepStride(dstRepeat),
+          src0RepStride(src0Repeat),
+          src1RepStride(src1Repeat)
     {
     }
 
@@ -69,19 +80,23 @@ struct VectorShape {
 
 KUKRI_SIM_CALL inline VectorShape First(int64_t count) { return {VectorShape::Form::Count, 0, count, {}, {}, {}}; }
 
-KUKRI_SIM_CALL inline VectorShape Repeats(bool setsMask, Mask mask, int64_t repeats, Strides dst, Strides src0 = {}, Strides src1 = {})
+KUKRI_SIM_CALL inline VectorShape Repeats(bool setsMask, Mask mask, int64_t repeats, Strides dst, Strides src0 = {},
+                                          Strides src1 = {})
 {
     return {setsMask ? VectorShape::Form::SetsMask : VectorShape::Form::UsesRegister, mask, repeats, dst, src0, src1};
 }
 
-KUKRI_SIM_CALL inline VectorShape Repeats(bool setsMask, Mask mask, int64_t repeats, const AscendC::UnaryRepeatParams& p)
+KUKRI_SIM_CALL inline VectorShape Repeats(bool setsMask, Mask mask, int64_t repeats,
+                                          const AscendC::UnaryRepeatParams& p)
 {
     return Repeats(setsMask, mask, repeats, Strides{p.dstBlkStride, p.dstRepStride}, {p.srcBlkStride, p.srcRepStride});
 }
 
-KUKRI_SIM_CALL inline VectorShape Repeats(bool setsMask, Mask mask, int64_t repeats, const AscendC::BinaryRepeatParams& p)
+KUKRI_SIM_CALL inline VectorShape Repeats(bool setsMask, Mask mask, int64_t repeats,
+                                          const AscendC::BinaryRepeatParams& p)
 {
-    return Repeats(setsMask, mask, repeats, {p.dstBlkStride, p.dstRepStride}, {p.src0BlkStride, p.src0RepStride}, {p.src1BlkStride, p.src1RepStride});
+    return Repeats(setsMask, mask, repeats, {p.dstBlkStride, p.dstRepStride}, {p.src0BlkStride, p.src0RepStride},
+                   {p.src1BlkStride, p.src1RepStride});
 }
 
 KUKRI_SIM_CALL void SetMaskBits(uint64_t high, uint64_t low);

@@ -7,7 +7,12 @@ namespace AscendC {
 
 constexpr int32_t NCHW_CONV_ADDR_LIST_SIZE = 16;
 
-enum class TransposeType : uint8_t { TRANSPOSE_TYPE_NONE, TRANSPOSE_ND2ND_B16 = 10, TRANSPOSE_NCHW2NHWC, TRANSPOSE_NHWC2NCHW };
+enum class TransposeType : uint8_t {
+    TRANSPOSE_TYPE_NONE,
+    TRANSPOSE_ND2ND_B16 = 10,
+    TRANSPOSE_NCHW2NHWC,
+    TRANSPOSE_NHWC2NCHW
+};
 
 struct TransposeParamsExt {
     KUKRI_SIM_CALL TransposeParamsExt() {}
@@ -22,8 +27,13 @@ struct TransposeParamsExt {
 
 struct TransDataTo5HDParams {
     KUKRI_SIM_CALL TransDataTo5HDParams() {}
-    KUKRI_SIM_CALL TransDataTo5HDParams(bool dstHigh, bool srcHigh, uint8_t repeats, uint16_t dstRepeat, uint16_t srcRepeat)
-        : dstHighHalf(dstHigh), srcHighHalf(srcHigh), repeatTimes(repeats), dstRepStride(dstRepeat), srcRepStride(srcRepeat)
+    KUKRI_SIM_CALL TransDataTo5HDParams(bool dstHigh, bool srcHigh, uint8_t repeats, uint16_t dstRepeat,
+                                        uint16_t srcRepeat)
+        : dstHighHalf(dstHigh),
+          srcHighHalf(srcHigh),
+          repeatTimes(repeats),
+          dstRepStride(dstRepeat),
+          srcRepStride(srcRepeat)
     {
     }
 
@@ -35,8 +45,10 @@ struct TransDataTo5HDParams {
 } // namespace AscendC
 
 namespace kukri::sim::vec {
-KUKRI_SIM_CALL void Transpose(const Operand& dst, const Operand& src, const Operand& tmp, const AscendC::TransposeParamsExt& params);
-KUKRI_SIM_CALL void TransposeBlocks(const Operand dst[16], const Operand src[16], const AscendC::TransDataTo5HDParams& params);
+KUKRI_SIM_CALL void Transpose(const Operand& dst, const Operand& src, const Operand& tmp,
+                              const AscendC::TransposeParamsExt& params);
+KUKRI_SIM_CALL void TransposeBlocks(const Operand dst[16], const Operand src[16],
+                                    const AscendC::TransDataTo5HDParams& params);
 KUKRI_SIM_CALL void ReadAddressList(uint64_t addresses[16], const Operand& list);
 } // namespace kukri::sim::vec
 
@@ -49,13 +61,15 @@ KUKRI_SIM_CALL void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& s
 }
 
 template <class T>
-KUKRI_SIM_CALL void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& tmp, const TransposeParamsExt& params)
+KUKRI_SIM_CALL void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& tmp,
+                              const TransposeParamsExt& params)
 {
     kukri::sim::vec::Transpose(dst, src, tmp, params);
 }
 
 template <class T>
-KUKRI_SIM_CALL void TransDataTo5HD(const LocalTensor<T> (&dst)[16], const LocalTensor<T> (&src)[16], const TransDataTo5HDParams& params)
+KUKRI_SIM_CALL void TransDataTo5HD(const LocalTensor<T> (&dst)[16], const LocalTensor<T> (&src)[16],
+                                   const TransDataTo5HDParams& params)
 {
     kukri::sim::Operand to[16], from[16];
     for (int i = 0; i < 16; ++i) {
@@ -77,7 +91,8 @@ KUKRI_SIM_CALL void TransDataTo5HD(const uint64_t dst[16], const uint64_t src[16
 }
 
 template <class T>
-KUKRI_SIM_CALL void TransDataTo5HD(const LocalTensor<uint64_t>& dst, const LocalTensor<uint64_t>& src, const TransDataTo5HDParams& params)
+KUKRI_SIM_CALL void TransDataTo5HD(const LocalTensor<uint64_t>& dst, const LocalTensor<uint64_t>& src,
+                                   const TransDataTo5HDParams& params)
 {
     uint64_t to[16] = {}, from[16] = {};
     kukri::sim::vec::ReadAddressList(to, dst);
