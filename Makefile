@@ -2,7 +2,7 @@
 PYTHON := $(CURDIR)/.env/test/bin/python
 PRESETS := default clang $(if $(filter x86_64,$(shell uname -m)),aarch64)
 
-.PHONY: all configure demo test lint peers clean
+.PHONY: all configure demo test lint peers bench-checker clean
 
 all: configure
 	cmake --build --preset default
@@ -15,6 +15,8 @@ demo: configure
 	@cmake --build --preset default --target kukri_cli gemm_cpu gemm_sim
 	@build/examples/gemm_cpu
 	@build/examples/gemm_sim
+	@echo "A kernel that lacks a flag, under kukri check:"
+	@build/bin/kukri check examples/scale.asc -DFORGET_A_FLAG; test $$? = 66
 
 test:
 	@scripts/setup.sh test
@@ -36,6 +38,9 @@ peers:
 	@cmake -S . -B build/peers -G Ninja -DKUKRI_PEERS="$(CURDIR)/.env/peers" >/dev/null
 	@cmake --build build/peers --target kukri_peers >&2
 	@scripts/peers.sh $(ARGS)
+
+bench-checker: all
+	@python3 bench/checker.py
 
 clean:
 	rm -rf build

@@ -50,11 +50,11 @@ from_pypi() {
   "$1/bin/pip" install --quiet "${@:2}"
 }
 
-system_packages g++ cmake ninja-build libcli11-dev libgtest-dev libgmock-dev
+system_packages g++ clang binutils cmake ninja-build libcli11-dev libgtest-dev libgmock-dev
 case ${1:-build} in
   build) ;;
   test)
-    system_packages clang clang-format clang-tidy clang-tools libomp-dev gdb git
+    system_packages clang-format clang-tidy clang-tools libomp-dev gdb git
     if [[ $(uname -m) == x86_64 ]]; then system_packages g++-aarch64-linux-gnu qemu-user; fi
     tools=(numpy ml_dtypes pytest mypy ruff nanobind scikit-build-core)
     if conda_client >/dev/null; then

@@ -44,5 +44,21 @@ def test_installed_command(prefix, target):
     assert "int8" in run(prefix / "bin/kukri", "bench", "--shape", "8x8x8", "--seconds", "0", "--target", target)
 
 
+def test_ascend_c_sources_in_a_cmake_project(prefix, tmp_path):
+    for name in ("project", "language"):
+        shutil.copytree(ROOT / "tests/programs" / name, tmp_path / name)
+    (tmp_path / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.22)\nproject(user CXX)\nfind_package(kukri REQUIRED)\n"
+        "add_library(kernels SHARED)\nkukri_target_sources(kernels project/scale.asc project/helper.asc)\n"
+        "target_compile_definitions(kernels PRIVATE RACY)\n"
+        "add_executable(user)\nkukri_target_sources(user project/main.cpp)\ntarget_link_libraries(user kernels)\n"
+    )
+    run("cmake", "-S.", "-Bout", f"-DCMAKE_PREFIX_PATH={prefix}", cwd=tmp_path)
+    run("cmake", "--build", "out", cwd=tmp_path)
+    assert run(prefix / "bin/kukri", "run", tmp_path / "out/user") == "ok\n"
+    checked = subprocess.run([prefix / "bin/kukri", "check", tmp_path / "out/user"], capture_output=True, text=True)
+    assert "scale.asc:22: error: race: " in checked.stderr
+
+
 def test_readme_python(tmp_path):
     assert run(sys.executable, "-c", readme_block("python"), cwd=tmp_path) == "600.0\n"

@@ -55,6 +55,49 @@ TEST(Acl, AFaultStopsItsStreamUntilItIsSynchronised)
     EXPECT_EQ(aclrtSynchronizeStream(stream), ACL_ERROR_RT_PARAM_INVALID);
 }
 
+TEST(Acl, AContextPassesToAnotherThread)
+{
+    aclrtContext context = nullptr;
+    aclrtContext before = nullptr;
+    aclrtSetDevice(0);
+    aclrtGetCurrentContext(&before);
+    ASSERT_EQ(aclrtCreateContext(&context, 0), ACL_SUCCESS);
+    std::thread([&] {
+        EXPECT_EQ(aclrtSetCurrentContext(context), ACL_SUCCESS);
+        EXPECT_EQ(aclrtSynchronizeStream(nullptr), ACL_SUCCESS);
+    }).join();
+    EXPECT_EQ(aclrtDestroyContext(context), ACL_SUCCESS);
+    EXPECT_NE(aclrtSetCurrentContext(context), ACL_SUCCESS);
+    EXPECT_EQ(aclrtSetCurrentContext(before), ACL_SUCCESS);
+}
+
+TEST(Acl, EventsTimeWhatLiesBetweenThem)
+{
+    aclrtSetDevice(0);
+    aclrtEvent start = nullptr;
+    aclrtEvent end = nullptr;
+    float milliseconds = -1;
+    aclrtCreateEvent(&start);
+    aclrtCreateEvent(&end);
+    aclrtRecordEvent(start, nullptr);
+    EXPECT_NE(aclrtEventElapsedTime(&milliseconds, start, end), ACL_SUCCESS);
+    aclrtRecordEvent(end, nullptr);
+    EXPECT_EQ(aclrtEventElapsedTime(&milliseconds, start, end), ACL_SUCCESS);
+    EXPECT_GE(milliseconds, 0);
+    aclrtDestroyEvent(start);
+    aclrtDestroyEvent(end);
+    EXPECT_NE(aclrtSynchronizeEvent(end), ACL_SUCCESS);
+}
+
+TEST(Acl, CopiesRowsWithTwoPitches)
+{
+    const DeviceBytes memory(64);
+    EXPECT_EQ(aclrtMemcpy2d(memory.Data(), 4, "ab-cd-", 3, 2, 2, ACL_MEMCPY_HOST_TO_DEVICE), ACL_SUCCESS);
+    EXPECT_EQ(std::string(memory.Data(), 7), std::string("ab\0\0cd\0", 7));
+    EXPECT_NE(aclrtMemcpy2d(memory.Data(), 1, "ab-cd-", 3, 2, 2, ACL_MEMCPY_HOST_TO_DEVICE), ACL_SUCCESS);
+    EXPECT_NE(aclrtMemcpy2d(memory.Data(), 400, "ab-cd-", 3, 2, 2, ACL_MEMCPY_HOST_TO_DEVICE), ACL_SUCCESS);
+}
+
 TEST(Platform, AnswersForTheCurrentChip)
 {
     const sim::ChipScope chip(sim::FindChip("ascend910b4"));

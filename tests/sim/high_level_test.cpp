@@ -221,6 +221,28 @@ TYPED_TEST(HighLevel, Norms)
     });
 }
 
+TYPED_TEST(HighLevel, RunningSums)
+{
+    using T = TypeParam;
+    static constexpr CumSumConfig kDown{false, false, false};
+    Model::CheckVector(5, [](Model& model) {
+        const Rows<T> p(model);
+        const LocalTensor<T>* t = p.tensors;
+        model.Fill(p.views[0], p.m * p.pitch, -4, 4);
+        CumSum(t[1], t[2], t[0], {p.m, p.pitch});
+        CumSum<T, kDown>(t[3], t[4], t[0], Scratch(), {p.m, p.pitch});
+        std::vector<double> down(p.pitch);
+        for (int64_t row = 0; row < p.m; ++row) {
+            double along = 0;
+            for (int64_t col = 0; col < p.pitch; ++col) {
+                p.Expect(1, row * p.pitch + col, along += p.At(0, row, col));
+                p.Expect(3, row * p.pitch + col, down[col] += p.At(0, row, col));
+                if (row + 1 == p.m) p.Expect(2, col, along);
+            }
+        }
+    });
+}
+
 TYPED_TEST(HighLevel, BroadcastsAndReductions)
 {
     using T = TypeParam;

@@ -4,9 +4,11 @@
 #include <string_view>
 
 #include "execute/units.hpp"
+#include "report.hpp"
 #include "runtime/acl.hpp"
 #include "runtime/core.hpp"
 #include "runtime/program.hpp"
+#include "source_lines.hpp"
 #include "tikicpulib.h"
 
 namespace kukri::sim {
@@ -42,6 +44,14 @@ struct Staged {
 thread_local std::optional<Staged> staged;
 thread_local std::optional<KernelType> chosenType;
 thread_local uint64_t tilingKey = 0;
+
+/// `<<<>>>` returns no code, so a launch that cannot start is a finding.
+aclError RefuseLaunch(aclError code, const char* kernel, const std::string& reason)
+{
+    RememberError(code, Concat(kernel, ": ", reason));
+    Print({Severity::Error, Problem::Parameter, {CaptureHostStack(), aclGetRecentErrMsg()}, {}, kernel});
+    return code;
+}
 
 const DeviceEntry* FindEntry(const HostEntry& kernel, bool cube)
 {
@@ -101,7 +111,8 @@ void StageArguments(const HostEntry& kernel, const Argument* arguments, size_t c
 {
     if (Core::Running() != nullptr)
         Enter(kernel.name).Fail(Problem::Parameter, "this kernel can only be launched with <<<>>>, from the host");
-    if (staged) Refuse(ACL_ERROR_INVALID_PARAM, staged->kernel.name, "it was called without <<<>>>, and did not run");
+    if (staged)
+        RefuseLaunch(ACL_ERROR_INVALID_PARAM, staged->kernel.name, "it was called without <<<>>>, and did not run");
     staged.emplace(Staged{kernel});
     std::string_view names = kernel.parameterNames;
     for (size_t i = 0; i < count; ++i) {
@@ -117,15 +128,17 @@ void StageArguments(const HostEntry& kernel, const Argument* arguments, size_t c
 int LaunchStaged(int64_t blocks, int64_t dynamicUbBytes, void* stream)
 {
     if (!staged)
-        return Refuse(ACL_ERROR_INVALID_PARAM, "<<<>>>",
-                      "the function is not a kernel: it needs __global__, and compiling with kukri cc");
+        return RefuseLaunch(ACL_ERROR_INVALID_PARAM, "<<<>>>",
+                            "the function is not a kernel: it needs __global__, and compiling with kukri cc");
     Staged call = *std::exchange(staged, std::nullopt);
     const HostEntry& kernel = call.kernel;
     const auto refuse = [&](const auto&... reason) {
-        const aclError error = Refuse(ACL_ERROR_RT_PARAM_INVALID, kernel.name, Concat(reason...));
+        const aclError error = RefuseLaunch(ACL_ERROR_RT_PARAM_INVALID, kernel.name, Concat(reason...));
         LeaveFault(stream, error, aclGetRecentErrMsg());
         return error;
     };
+    if (const aclError error = RequireStream("<<<>>>", stream))
+        return RefuseLaunch(error, kernel.name, "it has no device or stream to run on");
     const DeviceEntry* cube = FindEntry(kernel, true);
     const DeviceEntry* vector = FindEntry(kernel, false);
     const KernelType type = cube == nullptr && vector == nullptr ? kVectorKernel : TypeOf(cube, vector);

@@ -8,6 +8,10 @@
 
 #include "kernel_operator.h"
 
+namespace kukri::sim {
+std::string NameOf(AscendC::HardEvent event);
+}
+
 namespace {
 
 /// A dropper calls the emulator's function of its own name.
@@ -22,9 +26,9 @@ void Forward(void (*own)(Args...), const std::string& name, Args... args)
     reinterpret_cast<void (*)(Args...)>(dlsym(RTLD_NEXT, symbol.dli_sname))(args...);
 }
 
-std::string NameOf(AscendC::HardEvent event, int32_t id)
+std::string FlagName(AscendC::HardEvent event, int32_t id)
 {
-    return "flag " + std::to_string(static_cast<int>(event)) + ' ' + std::to_string(id);
+    return "flag " + kukri::sim::NameOf(event) + ' ' + std::to_string(id);
 }
 
 } // namespace
@@ -34,14 +38,14 @@ namespace kukri::sim {
 class Core;
 using AscendC::HardEvent;
 
-void SetFlag(HardEvent event, int32_t id) { Forward(SetFlag, NameOf(event, id), event, id); }
-void WaitFlag(HardEvent event, int32_t id) { Forward(WaitFlag, NameOf(event, id), event, id); }
+void SetFlag(HardEvent event, int32_t id) { Forward(SetFlag, FlagName(event, id), event, id); }
+void WaitFlag(HardEvent event, int32_t id) { Forward(WaitFlag, FlagName(event, id), event, id); }
 
 // Those that a queue implies.
 void SetFlag(Core* core, HardEvent event, int32_t id) asm("_ZN5kukri3sim7SetFlagERNS0_4CoreEN7AscendC9HardEventEi");
 void WaitFlag(Core* core, HardEvent event, int32_t id) asm("_ZN5kukri3sim8WaitFlagERNS0_4CoreEN7AscendC9HardEventEi");
-void SetFlag(Core* core, HardEvent event, int32_t id) { Forward(SetFlag, NameOf(event, id), core, event, id); }
-void WaitFlag(Core* core, HardEvent event, int32_t id) { Forward(WaitFlag, NameOf(event, id), core, event, id); }
+void SetFlag(Core* core, HardEvent event, int32_t id) { Forward(SetFlag, FlagName(event, id), core, event, id); }
+void WaitFlag(Core* core, HardEvent event, int32_t id) { Forward(WaitFlag, FlagName(event, id), core, event, id); }
 
 void CrossCoreSetFlag(int mode, pipe_t pipe, uint16_t id)
 {

@@ -1,5 +1,7 @@
-// Broadcasts and reductions along an axis of a matrix.
+// Broadcasts, reductions and running sums along an axis of a matrix.
 #include "kukri/sim/high_level/axes.hpp"
+
+#include <numeric>
 
 #include "execute/high_level/formula.hpp"
 
@@ -91,6 +93,28 @@ void FoldAxis(Fold fold, bool alongRows, const Operand& dst, const Operand& src,
         core.Fail(Problem::Parameter, "this chip needs rows padded to 32 bytes, and srcInnerPad true");
     FoldMatrix(core, fold, alongRows, dst,
                {"src", src, extents.rows, extents.cols, RoundUp(extents.cols, PerBlock(src))}, tmp);
+}
+
+void RunningSums(const AscendC::CumSumConfig& config, const Operand& dst, const Operand& lastRow, const Operand& src,
+                 const Operand& tmp, const AscendC::CumSumInfo& shape)
+{
+    Core& core = Enter("CumSum");
+    if (!core.OnVector()) return;
+    core.CheckType("src", src, kFloats);
+    core.CheckRange("outter", shape.outter, 1, UINT32_MAX);
+    core.CheckMultiple("inner", shape.inner, PerBlock(src));
+    const Matrix in{"src", src, shape.outter, shape.inner, shape.inner};
+    const Matrix out{"dst", dst, shape.outter, shape.inner, shape.inner};
+    const Matrix last = Vector("the last row", config.outputLastRow ? lastRow : Operand{}, shape.inner);
+    Formula formula(core, {in}, {out, last}, tmp);
+    Row sums(in.cols);
+    for (int64_t row = 0; row < in.rows; ++row) {
+        const Row values = formula.Load(in, row);
+        config.isLastAxis ? std::partial_sum(values.begin(), values.end(), sums.begin())
+                          : std::transform(values.begin(), values.end(), sums.begin(), sums.begin(), std::plus<>());
+        formula.Store(out, row, sums);
+    }
+    formula.Store(last, 0, sums);
 }
 
 } // namespace kukri::sim::vec

@@ -1,4 +1,4 @@
-// Broadcasts and reductions along an axis of a matrix.
+// Broadcasts, reductions and running sums along an axis of a matrix.
 #pragma once
 
 #include "kukri/sim/high_level/common.hpp"
@@ -9,6 +9,14 @@ struct SumParams {
     uint32_t outter = 1, inner = 0, n = 0;
 };
 using MeanParams = SumParams;
+
+struct CumSumInfo {
+    uint32_t outter = 0, inner = 0;
+};
+struct CumSumConfig {
+    bool isLastAxis = true, isReuseSource = false, outputLastRow = false;
+};
+inline constexpr CumSumConfig defaultCumSumConfig{true, false, true};
 
 namespace Pattern::Reduce {
 struct AR {
@@ -30,6 +38,8 @@ KUKRI_SIM_CALL void SumRows(bool mean, Type accumulator, const Operand& dst, con
                             const AscendC::SumParams& params);
 KUKRI_SIM_CALL void FoldAxis(Fold fold, bool alongRows, const Operand& dst, const Operand& src, const Operand& tmp,
                              Extents extents, bool padded);
+KUKRI_SIM_CALL void RunningSums(const AscendC::CumSumConfig& config, const Operand& dst, const Operand& lastRow,
+                                const Operand& src, const Operand& tmp, const AscendC::CumSumInfo& shape);
 
 } // namespace kukri::sim::vec
 
@@ -65,6 +75,12 @@ KUKRI_SIM_BROADCAST(BroadCast)
     KUKRI_SIM_FOLD(Min, TMP, __VA_ARGS__)                                                                              \
     KUKRI_SIM_FOLD(Any, TMP, __VA_ARGS__)                                                                              \
     KUKRI_SIM_FOLD(All, TMP, __VA_ARGS__)                                                                              \
+    template <class T, const CumSumConfig& config = defaultCumSumConfig>                                               \
+    KUKRI_SIM_CALL void CumSum(const LocalTensor<T>& dst, const LocalTensor<T>& lastRow, const LocalTensor<T>& src,    \
+                               __VA_ARGS__ const CumSumInfo& shape)                                                    \
+    {                                                                                                                  \
+        kukri::sim::vec::RunningSums(config, dst, lastRow, src, TMP, shape);                                           \
+    }                                                                                                                  \
     template <class T, int32_t reduceDim = -1, bool isReuseSource = false, bool isBasicBlock = false>                  \
     KUKRI_SIM_CALL void Sum(const LocalTensor<T>& dst, const LocalTensor<T>& src, __VA_ARGS__ const SumParams& params) \
     {                                                                                                                  \
