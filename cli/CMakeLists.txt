@@ -6,7 +6,7 @@ target_include_directories(kukri_cli_support PUBLIC .)
 target_link_libraries(kukri_cli_support PUBLIC kukri::ops kukri::kukri kukri::sim)
 
 add_library(kukri_driver STATIC
-  driver/build.cpp driver/cache.cpp driver/declaration.cpp driver/encoding.cpp driver/kernel_code.cpp
+  driver/arrays.cpp driver/build.cpp driver/cache.cpp driver/declaration.cpp driver/encoding.cpp driver/kernel_code.cpp
   driver/launches.cpp driver/object.cpp driver/options.cpp driver/rewriter.cpp driver/system.cpp driver/tokens.cpp
   driver/toolchain.cpp driver/unit.cpp)
 target_link_libraries(kukri_driver PUBLIC kukri_cli_support)
@@ -14,7 +14,8 @@ target_compile_options(kukri_driver PRIVATE $<$<CONFIG:Release>:-O1>)
 set_source_files_properties(driver/toolchain.cpp PROPERTIES COMPILE_DEFINITIONS
   "KUKRI_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";KUKRI_INSTALL_INCLUDEDIR=\"${CMAKE_INSTALL_INCLUDEDIR}\";KUKRI_INSTALL_LIBDIR=\"${CMAKE_INSTALL_LIBDIR}\"")
 
-add_executable(kukri_cli bench_command.cpp cc_command.cpp main.cpp op_command.cpp run_command.cpp)
+add_executable(kukri_cli bench_command.cpp cc_command.cpp chips_command.cpp main.cpp op_command.cpp
+  profile_reports.cpp run_command.cpp)
 add_executable(kukri::cli ALIAS kukri_cli)
 set_target_properties(kukri_cli PROPERTIES OUTPUT_NAME kukri EXPORT_NAME cli)
 target_compile_definitions(kukri_cli PRIVATE KUKRI_VERSION="${PROJECT_VERSION}")

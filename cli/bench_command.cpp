@@ -4,6 +4,7 @@
 
 #include "commands.hpp"
 #include "kukri/sim/printable.hpp"
+#include "kukri/sim/profile.hpp"
 #include "kukri/simd/isa.hpp"
 #include "kukri/simd/threads.hpp"
 #include "measure.hpp"
@@ -49,14 +50,25 @@ std::string Describe(const ops::Sizes& sizes, const ops::Workload& workload)
     return text;
 }
 
-double Measure(const ops::Call& call, double seconds)
+struct Measurement {
+    double seconds;
+    double modelledUs = 0, cubeShare = 0;
+};
+
+Measurement Measure(const ops::Call& call, double seconds, bool native)
 {
     const BenchmarkData data(call);
     const ops::Execution execution(call, data.inputs, data.outputs);
     execution.Run();
     execution.Fetch();
     data.Verify(call.Op().name);
-    return TimeInterleaved({[&] { execution.Run(); }}, seconds)[0];
+    Measurement result{TimeInterleaved({[&] { execution.Run(); }}, seconds)[0]};
+    if (native) return result;
+    const sim::ProfileScope scope;
+    execution.Run();
+    result.modelledUs = scope.TimeUs();
+    for (const sim::KernelProfile& kernel : scope.Kernels()) result.cubeShare += kernel.CubeShare() * kernel.timeUs / result.modelledUs;
+    return result;
 }
 
 void Run(const Request& request)
@@ -74,18 +86,17 @@ void Run(const Request& request)
     const bool native = request.target.name == "cpu";
     std::printf("%s on %s, %s, threads: %d%s\n", op.name.c_str(), request.target.name.c_str(),
                 simd::ActiveIsa().c_str(), simd::NumThreads(),
-                native ? "" : " (times are this machine's, emulating; they are not an NPU's)");
+                native ? "" : " (time and GFLOP/s are this machine's, emulating; the NPU's are modelled, with L2 cold)");
     std::printf("%-18s %-28s %-9s %12s %10s%s\n", "name", "shape", "dtype", "time (us)", "GFLOP/s",
-                native ? "   of peak" : "");
+                native ? "   of peak" : "  modelled (us)  of cube peak");
     for (const ops::DType type : types) {
         const double peak = native ? simd::MeasurePeak(type, simd::NumThreads()) : 0;
         for (const NamedSizes& one : cases) {
-            const double seconds = Measure(callFor(one, type), request.seconds);
+            const auto [seconds, modelledUs, cubeShare] = Measure(callFor(one, type), request.seconds, native);
             const double rate = op.workload.operations(one.sizes) / seconds;
             std::printf("%-18s %-28s %-9s %12.1f %10.1f", sim::Printable(one.name).c_str(),
                         Describe(one.sizes, op.workload).c_str(), NameOf(type), seconds * 1e6, rate / 1e9);
-            if (native) std::printf(" %8.0f%%", 100 * rate / peak);
-            std::puts("");
+            native ? std::printf(" %8.0f%%\n", 100 * rate / peak) : std::printf(" %14.1f %12.0f%%\n", modelledUs, 100 * cubeShare);
             std::fflush(stdout);
         }
     }

@@ -15,6 +15,7 @@ Usage: kukri cc SOURCE... [-o OUTPUT] [FLAG...]
   -shared, -lib            Make a shared library, or a static one
   -x asc                   Treat the sources that follow as .asc files
   --cce-auto-sync=off      Let the checker assume no inserted barriers or flags
+  --profile                Count the scalar code for kukri profile, which otherwise estimates it
   -I -D -O -g -l -L -MD    As in clang
 
 The vendor's other flags and its libraries are accepted and dropped.

@@ -9,10 +9,13 @@ namespace kukri::cli {
 
 void AddOpCommand(CLI::App& app);
 void AddBenchCommand(CLI::App& app);
+void AddChipsCommand(CLI::App& app);
+
+enum class RunMode { Run, Check, Profile };
 
 // These take a compiler's flags, which the parser would not leave alone. They return the exit status.
 int RunCompiler(const std::vector<std::string>& arguments);
-int RunProgram(const std::vector<std::string>& arguments, bool checks);
+int RunProgram(const std::vector<std::string>& arguments, RunMode mode);
 
 /// --target, --chip, --threads and --isa. The last two take effect as they are parsed.
 void AddTargetOptions(CLI::App& command, ops::Target& target);

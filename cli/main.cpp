@@ -13,7 +13,7 @@ namespace kukri::cli {
 void AddTargetOptions(CLI::App& command, ops::Target& target)
 {
     command.add_option("--target", target.name, "cpu (the default), sim or npu");
-    command.add_option("--chip", target.chip, "The chip that sim is: 910B1 (the default) to 910B4, or A3");
+    command.add_option("--chip", target.chip, "The chip that sim is: 910B1 (the default) to 910B4, A3, or a chip file");
     command.add_option_function<int>("--threads", simd::SetNumThreads, "How many threads to use (default: all)");
     command.add_option_function<std::string>(
         "--isa", [](const std::string& isa) { simd::SetIsa(isa); }, "The CPU's instruction set (default: the fastest)");
@@ -26,15 +26,19 @@ int Main(int argc, char** argv)
     const std::string_view command = argc > 1 ? argv[1] : "";
     const std::vector<std::string> rest(argv + std::min(argc, 2), argv + argc);
     if (command == "cc") return RunCompiler(rest);
-    if (command == "run" || command == "check") return RunProgram(rest, command == "check");
+    if (command == "run") return RunProgram(rest, RunMode::Run);
+    if (command == "check") return RunProgram(rest, RunMode::Check);
+    if (command == "profile") return RunProgram(rest, RunMode::Profile);
 
     CLI::App app("Operators for Ascend NPUs, on a virtual NPU or natively on the CPU.", "kukri");
     app.set_version_flag("--version", "kukri " KUKRI_VERSION);
     app.require_subcommand(0, 1);
     AddOpCommand(app);
     AddBenchCommand(app);
+    AddChipsCommand(app);
     app.add_subcommand("run", "Compile an Ascend C program, and run it on the virtual NPU");
     app.add_subcommand("check", "The same, with every check on");
+    app.add_subcommand("profile", "The same, with the time of each kernel modelled and explained");
     app.add_subcommand("cc", "Compile Ascend C for the virtual NPU");
     try {
         app.parse(argc, argv);

@@ -1,4 +1,4 @@
-// kukri run and kukri check: build an Ascend C program, and run it on the virtual NPU.
+// kukri run, check and profile: build an Ascend C program, and run it on the virtual NPU.
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
@@ -11,6 +11,7 @@
 #include "driver/cache.hpp"
 #include "files.hpp"
 #include "kukri/sim/chip.hpp"
+#include "profile_reports.hpp"
 
 namespace kukri::cli {
 namespace {
@@ -27,27 +28,30 @@ struct Request {
     std::optional<double> timeout;
     int threads = 0;
     bool debugs = false;
+    ProfileRequest profile;
 };
 
 /// Takes our own options out of the command line. The rest is the compiler's, up to `--`.
-std::optional<Request> Parse(const Command& arguments, bool checks)
+std::optional<Request> Parse(const Command& arguments, RunMode mode)
 {
     Request request;
-    CLI::App app(checks ? "Run an Ascend C program with every check on; the exit status is 66 on a finding."
-                        : "Compile an Ascend C program, and run it on the virtual NPU.",
-                 checks ? "kukri check" : "kukri run");
+    constexpr std::pair<const char*, const char*> kHelp[] = {
+        {"Compile an Ascend C program, and run it on the virtual NPU.", "kukri run"},
+        {"Run an Ascend C program with every check on; the exit status is 66 on a finding.", "kukri check"},
+        {"Run an Ascend C program, and model each kernel's time on a card.", "kukri profile"}};
+    CLI::App app(kHelp[static_cast<int>(mode)].first, kHelp[static_cast<int>(mode)].second);
     app.footer(
         "SOURCE... is .asc and C++ files with any flags of kukri cc, or one program that it built.\nWhat follows -- "
         "goes to the program.");
-    app.add_option("--chip", request.chip, "910B1 (the default) to 910B4, or A3");
+    app.add_option("--chip", request.chip, "910B1 (the default) to 910B4, A3, or a chip file");
     app.add_option("--timeout", request.timeout, "Seconds that a kernel may run (default: 60; 0 for no limit)")
         ->check(CLI::Range(0.0, 1e9));
-    app.add_option("--threads", request.threads, "How many threads run the cores (default: all; the checker uses one)")
+    app.add_option("--threads", request.threads, "How many threads run the cores (default: all; the checker and the timing model use one)")
         ->check(CLI::Range(0, 1024));
     app.add_option("--cce-auto-sync,--auto-sync", request.autoSync,
                    "Assume the barriers and flags that the vendor's compiler inserts (default: on)")
         ->check(CLI::IsMember({"on", "off"}));
-    app.add_option("--json", request.json, "Also write the findings to this file");
+    mode == RunMode::Profile ? request.profile.AddOptions(app) : void(app.add_option("--json", request.json, "Also write the findings to this file"));
     app.add_flag("--gdb", request.debugs, "Build with -O0 -g, and start gdb");
 
     const auto separator = std::find(arguments.begin(), arguments.end(), "--");
@@ -70,7 +74,7 @@ std::optional<Request> Parse(const Command& arguments, bool checks)
     return request;
 }
 
-Path ProgramOf(const Request& request, const driver::ScratchDirectory& scratch)
+Path ProgramOf(const Request& request, RunMode mode, const driver::ScratchDirectory& scratch)
 {
     if (request.build.size() == 1 && access(request.build[0].c_str(), X_OK) == 0 &&
         driver::Options(request.build).inputs.at(0).language == driver::Options::Language::Linked) {
@@ -78,7 +82,7 @@ Path ProgramOf(const Request& request, const driver::ScratchDirectory& scratch)
     }
     // Findings then name the sources as the command line does.
     const Command defaults{request.debugs ? "-O0" : "-O2", request.debugs ? "-g" : "-g0", "-fdebug-compilation-dir=."};
-    return driver::BuildCached(defaults + request.build, scratch);
+    return driver::BuildCached(defaults + (mode == RunMode::Profile ? Command{"--profile"} : Command{}) + request.build, scratch);
 }
 
 void SetEnvironment(const Request& request, bool checks, const Path& report)
@@ -86,7 +90,8 @@ void SetEnvironment(const Request& request, bool checks, const Path& report)
     setenv("KUKRI_CHECK", checks ? "1" : "0", 1);
     setenv("KUKRI_AUTO_SYNC", request.autoSync == "on" ? "1" : "0", 1);
     setenv("KUKRI_REPORT", report.c_str(), 1);
-    setenv("KUKRI_CHIP", (request.chip.empty() ? sim::CurrentChip() : sim::FindChip(request.chip)).name, 1);
+    if (!request.chip.empty()) setenv("KUKRI_CHIP", (sim::IsChipFile(request.chip) ? absolute(Path(request.chip)) : Path(request.chip)).c_str(), 1);
+    sim::CurrentChip(); // refuses a bad one before anything is built
     if (request.timeout) setenv("KUKRI_TIMEOUT", (std::ostringstream() << *request.timeout).str().c_str(), 1);
     if (request.threads > 0) setenv("OMP_NUM_THREADS", std::to_string(request.threads).c_str(), 1);
 }
@@ -108,21 +113,25 @@ struct Report {
 
 } // namespace
 
-int RunProgram(const std::vector<std::string>& arguments, bool checks)
+int RunProgram(const std::vector<std::string>& arguments, RunMode mode)
 {
-    const std::optional<Request> request = Parse(arguments, checks);
+    const std::optional<Request> request = Parse(arguments, mode);
     if (!request) return 0;
     const driver::ScratchDirectory scratch;
+    const bool checks = mode == RunMode::Check;
     SetEnvironment(*request, checks, scratch / "report");
+    std::optional<ProfileReports> profile;
+    if (mode == RunMode::Profile) profile.emplace(request->profile, scratch / "profile");
     std::optional<OutputFile> json;
     if (!request->json.empty()) json.emplace(request->json);
     const Command command = (request->debugs ? Command{"gdb", "-q", "--args"} : Command{}) +
-                            Command{ProgramOf(*request, scratch)} + request->arguments;
+                            Command{ProgramOf(*request, mode, scratch)} + request->arguments;
 
     std::signal(SIGINT, SIG_IGN); // the program gets it, and what it has found is still reported
     const driver::Outcome outcome = driver::Execute(command, false);
     if (outcome.signal != 0)
         std::cerr << "kukri: the program's host code was stopped by a signal: " << strsignal(outcome.signal) << '\n';
+    if (profile) profile->Commit(outcome.status);
     const Report report(scratch / "report");
     if (json) {
         const std::string text = R"({"version": 1, "status": )" + std::to_string(outcome.status) +

@@ -22,6 +22,7 @@ kukri_library(sim HEADERS_UNDER /kukri-sim
   src/execute/high_level/formula.cpp
   src/execute/high_level/maths.cpp
   src/execute/high_level/matmul.cpp
+  src/execute/high_level/matmul_schedule.cpp
   src/execute/high_level/norm.cpp
   src/execute/high_level/quantize.cpp
   src/execute/high_level/softmax.cpp
@@ -48,6 +49,11 @@ kukri_library(sim HEADERS_UNDER /kukri-sim
   src/host/platform.cpp
   src/instruction.cpp
   src/printable.cpp
+  src/profile/advice.cpp
+  src/profile/digest.cpp
+  src/profile/profiler.cpp
+  src/profile/reports.cpp
+  src/profile/summary.cpp
   src/report.cpp
   src/runtime/acl_binary.cpp
   src/runtime/acl_device.cpp
@@ -55,6 +61,7 @@ kukri_library(sim HEADERS_UNDER /kukri-sim
   src/runtime/acl_stream.cpp
   src/runtime/bounds.cpp
   src/runtime/chip.cpp
+  src/runtime/chip_file.cpp
   src/runtime/compiled_kernel.cpp
   src/runtime/core.cpp
   src/runtime/crash.cpp
@@ -62,7 +69,17 @@ kukri_library(sim HEADERS_UNDER /kukri-sim
   src/runtime/grid.cpp
   src/runtime/launch.cpp
   src/source_lines.cpp
-  src/text.cpp)
+  src/text.cpp
+  src/timing/banks.cpp
+  src/timing/costs.cpp
+  src/timing/known_values.cpp
+  src/timing/memory_system.cpp
+  src/timing/recorder.cpp
+  src/timing/replay.cpp
+  src/timing/scalar_unit.cpp)
+include(Embed.cmake)
+kukri_embed(chips.inc chips/910B1.toml chips/910B2.toml chips/910B3.toml chips/910B4.toml chips/A3.toml)
+kukri_embed(report.inc src/profile/report.html src/profile/report.js)
 include(ForwardingHeaders.cmake)
 # Rounding is part of each instruction's definition, and the emulator reads memory as whatever type a kernel asks for.
 target_compile_options(kukri_sim PRIVATE -ffp-contract=off -fno-strict-aliasing -fno-math-errno)

@@ -23,7 +23,8 @@ struct KernelDeclaration {
     std::string self;
     bool isTemplate;
     std::vector<Parameter> parameters;
-    std::optional<Range> body; ///< between the braces
+    std::string scope = {}; ///< to put before the name where a parameter hides it
+    std::optional<Range> body = {}; ///< between the braces
 };
 
 size_t StartOfDeclaration(const Tokens& tokens, size_t inside);

@@ -45,10 +45,10 @@ std::string ByNameCode(const Tokens& tokens, const KernelDeclaration& kernel)
     });
     const std::string function =
         "uint32_t kukri_launch_" + name + "(uint32_t kukriBlocks, void* kukriStream" + declarations + ')';
-    return exported + function + " asm(\"aclrtlaunch_" + name + "\"); " + function + " { " + name + '(' +
+    return exported + function + " asm(\"aclrtlaunch_" + name + "\"); " + function + " { " + kernel.scope + name + '(' +
            WithoutFirstComma(List(kernel, &Parameter::Use)) +
            "); return ::kukri::sim::LaunchStaged(kukriBlocks, 0, kukriStream); }" + exported +
-           "const ::kukri::sim::KernelDescriptor kukri_kernel_" + name + " = ::kukri::sim::Kernel<decltype(" + name +
+           "const ::kukri::sim::KernelDescriptor kukri_kernel_" + name + " = ::kukri::sim::Kernel<void(" + WithoutFirstComma(declarations) +
            ")>::Describe<" + name + ">(\"" + name + "\");";
 }
 
@@ -92,7 +92,7 @@ void WriteDeviceCode(Tokens& tokens, const KernelDeclaration& kernel, const Rewr
     std::string code =
         " static ::kukri::sim::DeviceEntry kukriEntry __attribute__((section(\"kukri_kernels\"), used, retain, "
         "aligned(8))) = {::kukri::sim::Kernel<void(" +
-        WithoutFirstComma(types) + ")>::template Call<" + kernel.self + " >, 0, " +
+        WithoutFirstComma(types) + ")>::template Call< " + kernel.scope + kernel.self + " >, 0, " +
         (options.pass == Pass::Cube ? "true, " : "false, ") + (options.autoSync ? "true" : "false") +
         ", __PRETTY_FUNCTION__, " + std::to_string(options.unit) + "U, " +
         (type.spelling.empty() ? "{}" : type.spelling) + "};";

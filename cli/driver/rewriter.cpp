@@ -1,7 +1,9 @@
 #include "driver/rewriter.hpp"
 
 #include <algorithm>
+#include <utility>
 
+#include "driver/arrays.hpp"
 #include "driver/declaration.hpp"
 #include "driver/kernel_code.hpp"
 #include "driver/launches.hpp"
@@ -62,8 +64,11 @@ private:
             hasKernelPrintf_ |= word == "PRINTF" && tokens_.IsSystem(i);
             if (word == "printf" && hasKernelPrintf_ && !tokens_.IsSystem(i)) ChoosePrintf(i);
             if (word == "main" && options_.pass != Pass::Host) SkipMain(i);
+            if (word == "KukriDefaultTiling") OnDefaultTiling(i);
         } else if (word == "__global__") {
             KernelDeclaration kernel = ReadKernel(tokens_, i);
+            const auto hides = [&](const auto& parameter) { return parameter.name == kernel.name; };
+            if (std::any_of(kernel.parameters.begin(), kernel.parameters.end(), hides)) kernel.scope = Scope();
             if (kernel.body) kernels_.push_back(std::move(kernel));
             // It stays a function of its own, where a debugger can stop, even if its launch is dead code in this pass.
             tokens_.Replace(i, options_.pass == Pass::Host ? "" : "__attribute__((noinline, used))");
@@ -75,7 +80,7 @@ private:
             tokens_.Erase({i, tokens_.Closer(i + 1) + 1});
         } else if (const std::optional<sim::Memory> memory = MemoryOf(word)) {
             tokens_.Erase({i, i + 1});
-            if (!AtNamespaceScope()) PlaceArrays(i, *memory);
+            if (!AtNamespaceScope()) PlaceOnChipArrays(tokens_, i, *memory);
         }
     }
 
@@ -83,8 +88,10 @@ private:
     {
         if (tokens_[i] == "{") {
             const size_t start = StartOfDeclaration(tokens_, i);
-            namespaces_.push_back(tokens_[start] == "namespace" || tokens_[start + 1] == "namespace" ||
-                                  (tokens_[start] == "extern" && i == start + 2));
+            const size_t name = start + (tokens_[start] == "inline" ? 2 : 1);
+            std::optional<std::string>& scope = namespaces_.emplace_back();
+            if (tokens_[name - 1] == "namespace") scope = tokens_.Spell({name, i});
+            if (tokens_[start] == "extern" && i == start + 2) scope = "";
         } else if (tokens_[i] == "}" && !namespaces_.empty()) {
             namespaces_.pop_back();
         } else if (tokens_[i] == "[" && tokens_[i + 1] == "[" && tokens_[i + 2] == "block_local" &&
@@ -102,7 +109,29 @@ private:
 
     bool AtNamespaceScope() const
     {
-        return std::find(namespaces_.begin(), namespaces_.end(), false) == namespaces_.end();
+        return std::find(namespaces_.begin(), namespaces_.end(), std::nullopt) == namespaces_.end();
+    }
+
+    std::string Scope() const
+    {
+        std::string scope = "::";
+        for (const std::optional<std::string>& name : namespaces_) scope += name.value_or("").empty() ? "" : *name + "::";
+        return scope;
+    }
+
+    /// REGISTER_TILING_DEFAULT, within a kernel, also holds for the classes before it.
+    void OnDefaultTiling(size_t i)
+    {
+        if (tokens_[i - 1] != "using") {
+            if (!hasDefaultTiling_) earlyTilings_.push_back(i);
+            return;
+        }
+        hasDefaultTiling_ = true;
+        size_t equals = i;
+        while (equals < tokens_.Size() && tokens_[equals] != "=") ++equals;
+        size_t end = equals;
+        while (end < tokens_.Size() && tokens_[end] != ";") ++end;
+        for (const size_t use : std::exchange(earlyTilings_, {})) tokens_.Replace(use, tokens_.Spell({equals + 1, end}));
     }
 
     /// A device pass reads main() for the kernels that it instantiates. Generating its code would only take time.
@@ -142,31 +171,12 @@ private:
         return true;
     }
 
-    /// `__ubuf__ T a[N], b[M];` becomes references into the buffer.
-    void PlaceArrays(size_t qualifier, sim::Memory memory)
-    {
-        const size_t start = IsOneOf(tokens_[qualifier - 1], "extern", "static") ? qualifier - 1 : qualifier;
-        size_t name = qualifier + 1;
-        while (tokens_.IsWord(name + 1) || tokens_[name + 1] == "::") ++name;
-        if (!IsOneOf(tokens_[start - 1], ";", "{", "}") || name == qualifier + 1 || tokens_[name + 1] != "[") return;
-        const std::string type = tokens_.Spell({qualifier + 1, name});
-        std::string code;
-        size_t end = name;
-        for (; tokens_.IsWord(name) && tokens_[name + 1] == "["; name = end + 1) {
-            for (end = name + 1; tokens_[end] == "[";) end = tokens_.Closer(end) + 1;
-            code += "auto& " + std::string(tokens_[name]) + " = ::kukri::sim::OnChipArray<" + type +
-                    tokens_.Spell({name + 1, end}) + ">(" + std::to_string(static_cast<int>(memory)) + ", [] {}); ";
-            if (tokens_[end] != ",") break;
-        }
-        if (tokens_[end] != ";") tokens_.Fail(qualifier, "an on-chip array takes no initialiser");
-        tokens_.Erase({start, end});
-        tokens_.Replace(end, code);
-    }
-
     Tokens& tokens_;
     const RewriteOptions& options_;
     std::vector<KernelDeclaration> kernels_;
-    std::vector<bool> namespaces_; // for each open brace, whether it is a namespace's
+    std::vector<std::optional<std::string>> namespaces_; // for each open brace, its name if it is a namespace's
+    std::vector<size_t> earlyTilings_;
+    bool hasDefaultTiling_ = false;
     bool suggestsCubeWork_ = false, hasKernelPrintf_ = false, definesDeviceFunctions_ = false;
 };
 

@@ -148,6 +148,7 @@ void Tokens::Erase(Range range)
 void Tokens::Drop(Range range)
 {
     Erase(range);
+    dropped_.push_back(range);
     edits_.erase(edits_.lower_bound(range.begin), edits_.lower_bound(range.end));
 }
 
@@ -164,6 +165,12 @@ std::string Tokens::Render() const
         if (erased_[i])
             std::replace_if(
                 &text[OffsetOf(i)], &text[OffsetOf(i) + tokens_[i].text.size()], [](char c) { return c != '\n'; }, ' ');
+    }
+    for (const Range& range : dropped_) {
+        const size_t end = OffsetOf(range.end);
+        for (size_t at = OffsetOf(range.begin - 1); (at = text_.substr(0, end).find("\n#pragma", at)) != text_.npos;) {
+            while (++at < end && text[at] != '\n') text[at] = ' ';
+        }
     }
     std::string edited;
     size_t copied = 0;

@@ -56,7 +56,7 @@ public:
     [[noreturn]] void Fail(size_t index, const std::string& message) const;
 
     void Erase(Range range);
-    /// Also takes back what was inserted there.
+    /// Also takes back what was inserted there, and the pragmas.
     void Drop(Range range);
     void Replace(size_t index, const std::string& text);
     void InsertBefore(size_t index, const std::string& text) { edits_[index].before += text; }
@@ -82,6 +82,7 @@ private:
     std::vector<Marker> markers_;
     std::set<SourceFile> files_;
     std::vector<bool> erased_;
+    std::vector<Range> dropped_;
     std::map<size_t, Edit> edits_;
 };
 

@@ -1,5 +1,6 @@
 #include "kukri/sim/finding.hpp"
 
+#include "json.hpp"
 #include "kukri/sim/printable.hpp"
 #include "source_lines.hpp"
 #include "text.hpp"
@@ -29,33 +30,13 @@ std::string Format(const Remark& remark, const std::string& label)
     return text;
 }
 
-std::string Quoted(const std::string& text)
+json::Object& AddFields(json::Object& object, const Remark& remark)
 {
-    std::string quoted = "\"";
-    for (const char letter : Printable(text)) {
-        if (letter == '"' || letter == '\\') quoted += '\\';
-        quoted += letter;
-    }
-    return quoted + '"';
-}
-
-template <class Iterator, class Convert>
-std::string List(Iterator begin, Iterator end, const Convert& convert)
-{
-    std::string list = "[";
-    for (Iterator item = begin; item != end; ++item) list += (item == begin ? "{" : ", {") + convert(*item) + '}';
-    return list + ']';
-}
-
-std::string Fields(const Remark& remark)
-{
-    const auto place = [](const SourceLine& line) {
-        return Concat("\"file\": ", Quoted(line.file), ", \"line\": ", line.line);
-    };
-    const std::vector<SourceLine> lines = Resolve(remark.stack);
-    return Concat("\"message\": ", Quoted(remark.text), ", ",
-                  lines.empty() ? R"("file": null, "line": null)" : place(lines[0]),
-                  ", \"callers\": ", List(lines.begin() + (lines.empty() ? 0 : 1), lines.end(), place));
+    std::vector<SourceLine> lines = Resolve(remark.stack);
+    object.Add("message", remark.text);
+    json::AddPlace(object, lines);
+    if (!lines.empty()) lines.erase(lines.begin());
+    return object.Add("callers", json::Places(lines));
 }
 
 } // namespace
@@ -71,10 +52,15 @@ std::string Format(const Finding& finding)
 
 std::string ToJson(const Finding& finding)
 {
-    return Concat("{\"severity\": ", Quoted(NameOf(finding.severity)),
-                  ", \"kind\": ", finding.problem ? Quoted(NameOf(*finding.problem)) : "null",
-                  ", \"kernel\": ", finding.kernel.empty() ? "null" : Quoted(finding.kernel), ", ",
-                  Fields(finding.what), ", \"notes\": ", List(finding.notes.begin(), finding.notes.end(), Fields), '}');
+    json::Object object;
+    object.Add("severity", NameOf(finding.severity));
+    finding.problem ? object.Add("kind", NameOf(*finding.problem)) : object.Add("kind", json::kNull);
+    finding.kernel.empty() ? object.Add("kernel", json::kNull) : object.Add("kernel", finding.kernel);
+    const auto ofNote = [](const Remark& note) {
+        json::Object fields;
+        return AddFields(fields, note);
+    };
+    return AddFields(object, finding.what).Add("notes", json::Array(finding.notes, ofNote)).text;
 }
 
 } // namespace kukri::sim

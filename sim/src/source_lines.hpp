@@ -8,13 +8,9 @@
 #include <vector>
 
 #include "kukri/sim/instruction.hpp"
+#include "kukri/sim/source_line.hpp"
 
 namespace kukri::sim {
-
-struct SourceLine {
-    std::string file;
-    int line;
-};
 
 /// The callers of this function whose frames lie below `stackTop`.
 CallStack CaptureStack(const char* stackTop);

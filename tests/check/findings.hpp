@@ -16,7 +16,7 @@ constexpr bool kNoAutoSync = false;
 /// The report's errors are all of this kind, and it has the text.
 MATCHER_P2(IsError, kind, text, "")
 {
-    const std::string report = arg;
+    const std::string& report = arg;
     const std::string label = std::string(": error: ") + kind + ": ";
     for (size_t at = report.find(": error: "); at != std::string::npos; at = report.find(": error: ", at + 1)) {
         if (report.compare(at, label.size(), label) != 0) return false;

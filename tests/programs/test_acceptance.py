@@ -1,4 +1,4 @@
-"""Programs written for the vendor's compiler. `// FAULT_n: kind` declares a fault, and `// at FAULT_n` marks its lines."""
+"""Programs for the vendor's compiler. `// FAULT_n: kind` declares a fault, and `// at FAULT_n` marks its lines."""
 
 import re
 from pathlib import Path

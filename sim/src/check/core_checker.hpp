@@ -40,6 +40,7 @@ public:
     void FetchLine(uint64_t address);
     void CleanLine(uint64_t address);
     void CleanAllLines();
+    void PassRawSemaphore(uint64_t address);
 
     // Unwritten bytes (shadows.cpp).
 

@@ -64,6 +64,20 @@ void CoreChecker::CleanLine(uint64_t address)
     lines_.erase(found);
 }
 
+/// A line that is cleaned, but that no call of this launch has used, is used through pointers. It may be a semaphore.
+void CoreChecker::PassRawSemaphore(uint64_t address)
+{
+    const uint64_t line = address / kLine * kLine;
+    bool used = !launch_.followsSemaphores;
+    checker_.history.Visit(line, line + kLine, [&](const Cell& cell, uint64_t /*from*/, uint64_t /*to*/) {
+        const auto recent = [&](const Stamp& stamp) { return !stamp.Empty() && stamp.task == launch_.task.id; };
+        used |= recent(cell.write) || std::any_of(cell.since.begin(), cell.since.end(), recent);
+    });
+    if (used) return;
+    if (const SharedKnowledge released = launch_.Acquire(line, line + kLine)) Receive({released});
+    launch_.Release(line, self_, ordering_.Publish(ordering_.Known(PIPE_S)), true);
+}
+
 void CoreChecker::CleanAllLines()
 {
     for (const auto& [line, cached] : std::exchange(lines_, {})) {

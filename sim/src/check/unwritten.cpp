@@ -55,8 +55,8 @@ Finding Origins::Describe(uint8_t shadow, const Remark& event, const Sites& site
 void GlobalShadows::Add(const Allocation& allocation, bool fresh)
 {
     auto& region = regions_[allocation.address];
-    region.reset(new Region{allocation.address, allocation.bytes,
-                            allocation.reserved}); // NOLINT(modernize-make-unique): an aggregate
+    // NOLINTNEXTLINE(modernize-make-unique): an aggregate
+    region.reset(new Region{allocation.address, allocation.bytes, allocation.reserved});
     if (!fresh) return;
     madvise(region->shadow.Data(), region->shadow.Size(), MADV_HUGEPAGE);
     std::memset(region->shadow.Data(), kFreshInGlobal, allocation.reserved);

@@ -120,6 +120,15 @@ struct ProductTile {
     int64_t rows = 0, cols = 0;
     std::vector<uint32_t> sums;
     std::vector<uint8_t> shadows; // one for each sum, or none
+    timing::Signal* answer = nullptr; ///< of the last IterateAll that did not wait
+};
+
+/// The rings of a cube core that works for Matmul objects, in the timing model. The pairs are for A and B.
+struct MatmulServer {
+    bool planned = false;
+    std::array<std::pair<uint64_t, int64_t>, 2> resident{}; ///< the address and first line of what L1 last got
+    std::array<int64_t, 2> fetches{}, fetchesTaken{};
+    int64_t operandsTaken = 0, sumsTaken = 0, tiles = 0;
 };
 
 struct CoreState {
@@ -135,6 +144,7 @@ struct CoreState {
     std::map<const void*, uint32_t> arrays; // declared on chip, and their addresses
     std::array<int64_t, kMemoryCount> arrayCursors{};
     std::map<const void*, ProductTile> products;
+    MatmulServer matmul;
 };
 
 } // namespace kukri::sim

@@ -2,17 +2,32 @@
 #include "check/core_checker.hpp"
 #include "execute/flags.hpp"
 #include "runtime/grid.hpp"
+#include "timing/recorder.hpp"
 
 namespace kukri::sim {
 
-void CrossCoreSet(Core& core, int mode, pipe_t pipe, int id)
+Token IssueSet(Core& core, pipe_t pipe, int id, int mode)
 {
     Instruction& instruction = core.Begin(pipe, Instruction::Kind::CrossCoreSet);
     instruction.flagId = id;
     instruction.crossCoreMode = mode;
     core.Issue();
-    const Token token = core.checker != nullptr ? core.checker->Send(pipe) : Token{};
+    Token token = core.checker != nullptr ? core.checker->Send(pipe) : Token{};
+    if (core.recorder != nullptr) token.signal = core.recorder->Sent();
+    return token;
+}
 
+void IssueWait(Core& core, int id, const Token& token)
+{
+    if (core.recorder != nullptr) core.recorder->Expect(token.signal);
+    core.Begin(PIPE_S, Instruction::Kind::CrossCoreWait).flagId = id;
+    core.Issue();
+    if (core.checker != nullptr) core.checker->Receive(token);
+}
+
+void CrossCoreSet(Core& core, int mode, pipe_t pipe, int id)
+{
+    const Token token = IssueSet(core, pipe, id, mode);
     Grid& grid = core.grid;
     BlockSignals& own = core.block.signals;
     CrossCoreFlags* const byMode[] = {core.id.cube ? &grid.signals.amongCubes : &grid.signals.amongVectors,
@@ -39,11 +54,8 @@ void CrossCoreWait(Core& core, int id)
                    Concat("waits for cross-core flag ", id, ", which no core will complete"));
     Token token;
     core.grid.Signal([&] { token = inbox.Pop(); });
-    core.Begin(PIPE_S, Instruction::Kind::CrossCoreWait).flagId = id;
-    core.Issue();
-    if (core.checker == nullptr) return;
-    core.checker->Receive(token);
-    core.checker->CountCrossCoreWait(id, token);
+    IssueWait(core, id, token);
+    if (core.checker != nullptr) core.checker->CountCrossCoreWait(id, token);
 }
 
 void CrossCoreSetFlag(int mode, pipe_t pipe, uint16_t id)

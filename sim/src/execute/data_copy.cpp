@@ -65,7 +65,7 @@ void Copy(Core& core, const Path& path, const Operand& dst, const Operand& src, 
     core.Begin(path.pipe)
         .Reads("src", from, Bytes(srcBytes).Repeat(params.blockCount, srcPitch), alignment(src))
         .Writes("dst", to, Bytes(dstBytes).Repeat(params.blockCount, dstPitch), alignment(dst));
-    core.Issue();
+    if (!core.Issue()) return;
 
     const Storer store(core, dst, true);
     for (int64_t i = 0; i < params.blockCount; ++i) {
@@ -171,7 +171,7 @@ void CopyNdToNz(const Operand& dst, const Operand& src, const AscendC::Nd2NzPara
                     .Repeat(CeilDiv(rowBytes, kBlock), params.dstNzC0Stride * kBlock)
                     .Repeat(params.ndNum, params.dstNzMatrixStride * size),
                 kBlock);
-    core.Issue();
+    if (!core.Issue()) return;
     core.Move(dst, src, [&](char* to, const char* from) { ToFractals(to, from, size, params); });
 }
 
@@ -194,7 +194,7 @@ void cube::Fill(const Operand& dst, uint16_t repeatTimes, uint16_t blockNum, uin
     const Footprint runs = Bytes(blockNum * unit).Repeat(repeatTimes, (blockNum + dstGap) * unit);
     if (runs.Empty()) return;
     core.Begin(dst.memory == Memory::L1 ? PIPE_MTE2 : PIPE_MTE1).Writes("dst", dst, runs, unit);
-    core.Issue();
+    if (!core.Issue()) return;
 
     runs.ForEachRun(
         [&](int64_t offset, int64_t bytes) { FillWith(core.Data(dst) + offset, bytes, value, dst.elementBytes); });

@@ -67,7 +67,7 @@ void LoadPadded(const Operand& dst, const Operand& src, const AscendC::DataCopyE
     core.Begin(PIPE_MTE2)
         .Reads("src", src, Bytes(bytes).Repeat(params.blockCount, srcPitch), 1)
         .Writes("dst", dst, Bytes(span).Repeat(params.blockCount, dstPitch), kBlock);
-    core.Issue();
+    if (!core.Issue()) return;
 
     const bool pads = padding.leftPadding + padding.rightPadding > 0;
     core.Move(dst, src, [&](char* to, const char* from) {
@@ -96,7 +96,7 @@ void StoreBytes(const Operand& dst, const Operand& src, const AscendC::DataCopyE
     core.Begin(PIPE_MTE3)
         .Reads("src", src, Bytes(bytes).Repeat(params.blockCount, srcPitch), kBlock)
         .Writes("dst", dst, Bytes(bytes).Repeat(params.blockCount, dstPitch), 1);
-    core.Issue();
+    if (!core.Issue()) return;
     const Storer store(core, dst);
     for (int64_t i = 0; i < params.blockCount; ++i) store(i * dstPitch, src, i * srcPitch, bytes);
 }
@@ -129,7 +129,7 @@ void CopyNzToNd(const Operand& dst, const Operand& src, const AscendC::Nz2NdPara
                     .Repeat(params.nValue, params.dstDStride * size)
                     .Repeat(params.ndNum, params.dstNdMatrixStride * size),
                 1);
-    core.Issue();
+    if (!core.Issue()) return;
     const Storer store(core, dst, true);
     for (int64_t matrix = 0; matrix < params.ndNum; ++matrix) {
         for (int64_t row = 0; row < params.nValue; ++row) {
@@ -167,7 +167,7 @@ void CopySlices(const Operand& dst, const Operand& src, const Slices& to, const 
         instruction.Reads("src", src, Bytes(bytes).At(sources[i] * size), AlignmentOf(src.memory))
             .Writes("dst", dst, Bytes(bytes).At(targets[i] * size), AlignmentOf(dst.memory));
     }
-    core.Issue();
+    if (!core.Issue()) return;
     const Storer store(core, dst, true);
     for (size_t i = 0; i < sources.size(); ++i) store(targets[i] * size, src, sources[i] * size, bytes);
 }
@@ -179,7 +179,7 @@ void FillGlobal(const Operand& dst, uint64_t count, uint64_t value)
     core.CheckRange("the count", count, 0, INT64_MAX / 8);
     const auto bytes = static_cast<int64_t>(count * dst.elementBytes);
     core.Begin(PIPE_MTE3).Writes("dst", dst, Bytes(bytes), 1);
-    core.Issue();
+    if (!core.Issue()) return;
 
     constexpr int64_t kChunk = 4096;
     static constexpr uint8_t kWritten[kChunk] = {};

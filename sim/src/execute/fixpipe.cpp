@@ -138,7 +138,7 @@ void StoreSums(Core& core, const Operand& dst, const Operand& src, const Params&
                    kSumRow);
     if (mode.perColumn) instruction.Reads("the scale table", scales, Bytes(cols * 8), AlignmentOf(scales.memory));
     layout.Record(instruction, dst, matrices);
-    IssueWithUnitFlag(core, instruction, params.unitFlag);
+    if (!IssueWithUnitFlag(core, instruction, params.unitFlag)) return;
     if (mode.perColumn && core.Tainted()) core.checker->OnScalarLoad(core.Shadow(scales), cols * 8);
 
     const char* words = mode.perColumn

@@ -96,7 +96,7 @@ void cube::Load2D(const Operand& dst, const Operand& src, const AscendC::LoadDat
     core.Begin(global ? PIPE_MTE2 : PIPE_MTE1)
         .Reads("src", src, Bytes(kFractal).Repeat(params.repeatTimes, srcPitch).At(start), AlignmentOf(src.memory))
         .Writes("dst", dst, Bytes(kFractal).Repeat(params.repeatTimes, dstPitch), AlignmentOf(dst.memory));
-    core.Issue();
+    if (!core.Issue()) return;
 
     core.Move(dst, src, [&](char* to, const char* from) {
         from += start;
@@ -136,7 +136,7 @@ void cube::LoadSquares(const Operand& dst, const Operand& src, const AscendC::Lo
             "dst", dst,
             Bytes(kFractal).Repeat(fractals, fractalStep * kFractal).Repeat(params.repeatTimes, repeatStep * kFractal),
             kFractal);
-    core.Issue();
+    if (!core.Issue()) return;
 
     auto* transpose = src.type == Type::Int4 ? TransposeNibbles<false> : TransposeStacked<uint8_t>;
     if (src.elementBytes == 2) transpose = TransposeStacked<uint16_t>;
@@ -167,7 +167,7 @@ void cube::LoadSparse(const Operand& dst, const Operand& src, const Operand& ind
         .Reads("src", src, Bytes(fractals * kFractal).At(params.startIndex * kFractal), kBlock)
         .Reads("idx", indices, Bytes(fractals * kIndexBytes).At(params.startIndex * kIndexBytes), kBlock)
         .Writes("dst", dst, Bytes(fractals * kFractal), kFractal);
-    core.Issue();
+    if (!core.Issue()) return;
 
     core.Move(dst, src, [&](char* to, const char* from) {
         std::memcpy(to, from + params.startIndex * kFractal, fractals * kFractal);

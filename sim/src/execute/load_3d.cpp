@@ -1,5 +1,8 @@
 // The 3D load: unfolds an image into the matrix of its filter windows, and loads a window of that matrix.
 // With a 1 x 1 filter it loads a plain matrix, which is the only way to transpose 32-bit data in zN order.
+#include <cmath>
+#include <numeric>
+
 #include "execute/units.hpp"
 #include "kukri/sim/ascendc/load_data.hpp"
 #include "runtime/core.hpp"
@@ -31,6 +34,12 @@ public:
     }
 
     int64_t Rows() const { return outW_ * outH_; }
+    /// How many separate runs of the image 16 consecutive windows read, on average.
+    double RunsPerFractal() const
+    {
+        if (params_.strideW > 1) return kLines;
+        return taps_ == 1 && outW_ == image_.width && params_.strideH == 1 ? 1 : 1 + static_cast<double>(kLines - std::gcd(kLines, outW_)) / outW_;
+    }
     int64_t Cols() const { return params_.channelSize * taps_; }
 
     /// Calls visit(i, j, count, source) for each stretch of the window that is contiguous in the image. `source`
@@ -214,7 +223,9 @@ void cube::Load3D(const Operand& dst, const Operand& src, const Load3DFields& pa
         run.bytes += count / packing * size;
     });
     instruction.Reads("src", src, run, kBlock);
-    core.Issue();
+    const double runs = matrix.RunsPerFractal();
+    instruction.effort.patchRows = std::llround(fractals * std::min(runs, 2 * (runs - 1))); // a lone run is free
+    if (!core.Issue()) return;
 
     // What the windows do not cover of their fractals is unspecified.
     core.Spoil(dst, 0, fractals * kFractal);

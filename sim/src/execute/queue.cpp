@@ -1,6 +1,7 @@
 // Queues, and the flags that their calls imply.
 #include "execute/flags.hpp"
 #include "execute/tpipe.hpp"
+#include "timing/recorder.hpp"
 
 namespace kukri::sim::tpipe {
 namespace {
@@ -51,6 +52,7 @@ HardEvent ForwardOf(Core& core, const Queue& queue, Direction direction)
 
 Queue& Find(Core& core, QueueId id)
 {
+    if (core.recorder != nullptr) core.recorder->Spend(core.recorder->timing.scalar.queueCall);
     const auto found = core.state.pipe.queues.find(id);
     if (found != core.state.pipe.queues.end()) return found->second;
     core.Fail(Problem::Parameter, "the queue has had no InitBuffer", id > 0 ? " since its TPipe was reset" : "");

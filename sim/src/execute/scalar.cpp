@@ -2,6 +2,7 @@
 #include "check/core_checker.hpp"
 #include "kukri/sim/ascendc/cache.hpp"
 #include "kukri/sim/ascendc/tiling_macros.hpp"
+#include "timing/recorder.hpp"
 
 namespace kukri::sim {
 namespace {
@@ -65,6 +66,7 @@ uint64_t ReferToScalar(const Operand& tensor, uint64_t index)
     core.Validate();
     char* data = core.Data(element);
     if (!Reachable(core, element)) return reinterpret_cast<uint64_t>(std::memset(data, 0, element.elementBytes));
+    if (core.recorder != nullptr) core.recorder->Discount(reinterpret_cast<uint64_t>(data));
     core.Afterwards([&core, element, data, before = std::string(data, element.elementBytes), stack = core.Stack()] {
         Issue(core, element, std::memcmp(data, before.data(), before.size()) != 0, true, &stack);
     });
@@ -94,8 +96,10 @@ void ReadTiling(void* dst, uint64_t address, uint64_t bytes)
 void CleanCache(const Operand& tensor, bool everything)
 {
     Core& core = Enter("DataCacheCleanAndInvalid");
+    if (core.recorder != nullptr) core.recorder->CleanCache(everything ? std::nullopt : std::optional(tensor.address));
     if (core.checker != nullptr) everything ? core.checker->CleanAllLines() : core.checker->CleanLine(tensor.address);
     core.Poll(~tensor.address); // the loads of the loop may go through a raw pointer
+    if (core.checker != nullptr) core.checker->PassRawSemaphore(tensor.address);
 }
 
 void PreloadCache(const Operand& tensor, int64_t offset)

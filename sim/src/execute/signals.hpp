@@ -9,15 +9,17 @@
 
 #include "check/clock.hpp"
 #include "check/sites.hpp"
+#include "timing/signal.hpp"
 
 namespace kukri::sim {
 
 constexpr int kCrossCoreIds = 16;
 
-/// What a signal carries. It is empty unless the checker is on.
+/// What a signal carries. It is empty unless the checker or the timing model is on.
 struct Token {
     SharedKnowledge knowledge;
     SiteId site = kNoSite;
+    timing::Signal* signal = nullptr;
 };
 
 /// A flag that several cores raise together: round k is complete after the k-th set of each.
@@ -27,7 +29,7 @@ public:
     std::optional<Token> Arrive(int64_t round, int64_t participants, const Token& token)
     {
         Round& open = rounds_[round];
-        open.token = {Join(open.token.knowledge, token.knowledge), token.site};
+        open.token = {Join(open.token.knowledge, token.knowledge), token.site, timing::Join(open.token.signal, token.signal)};
         if (++open.arrivals < participants) return std::nullopt;
         return rounds_.extract(round).mapped().token;
     }

@@ -26,19 +26,8 @@ void RequireZero(Core& core, const Operand& gm, int64_t offset)
     if (poisoned) core.Flag(Problem::Uninitialized, "the GM workspace must start as zeros, and nothing has written it");
 }
 
-Token Send(Core& core)
-{
-    core.Begin(PIPE_MTE3, Instruction::Kind::CrossCoreSet).flagId = Instruction::kThroughMemory;
-    core.Issue();
-    return core.checker != nullptr ? core.checker->Send(PIPE_MTE3) : Token{};
-}
-
-void Receive(Core& core, const Token& token)
-{
-    core.Begin(PIPE_S, Instruction::Kind::CrossCoreWait).flagId = Instruction::kThroughMemory;
-    core.Issue();
-    if (core.checker != nullptr) core.checker->Receive(token);
-}
+Token Send(Core& core) { return IssueSet(core, PIPE_MTE3, Instruction::kThroughMemory); }
+void Receive(Core& core, const Token& token) { IssueWait(core, Instruction::kThroughMemory, token); }
 
 int64_t VectorCores(const Core& core) { return core.grid.config.blocks * core.grid.config.type.vectorCores; }
 int64_t VectorIndex(const Core& core) { return core.id.block * core.grid.config.type.vectorCores + core.id.subBlock; }

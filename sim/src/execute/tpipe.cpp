@@ -31,7 +31,7 @@ void Start(Core& core, AscendC::TPipe* owner)
 TBuffAddr Block(TPosition position, int64_t address, int64_t bytes)
 {
     return {static_cast<uint32_t>(bytes), static_cast<uint32_t>(address), nullptr, static_cast<uint8_t>(position),
-            static_cast<uint32_t>(address + bytes)};
+            static_cast<uint32_t>(address + bytes), true};
 }
 
 TBuffAddr Reserve(Core& core, Pool* pool, TPosition position, uint32_t bytes)
@@ -157,7 +157,7 @@ TBuffAddr Part(const TBuffAddr& whole, uint64_t offset, uint64_t bytes)
     if (offset % kBlock != 0)
         core.Flag(Problem::Parameter, "the offset is ", offset, "; it must be a multiple of ", kBlock);
     return {static_cast<uint32_t>(bytes), static_cast<uint32_t>(whole.bufferAddr + offset), nullptr, whole.logicPos,
-            whole.blockEnd};
+            whole.blockEnd, true};
 }
 
 TBuffAddr Unclaimed(TPosition position)

@@ -28,7 +28,7 @@ inline UnitFlags FractalsOf(const Instruction& instruction)
 }
 
 /// Mmad needs the flags of its fractals clear, Fixpipe needs them set, and mode 3 flips them.
-inline void IssueWithUnitFlag(Core& core, Instruction& instruction, uint8_t mode)
+inline bool IssueWithUnitFlag(Core& core, Instruction& instruction, uint8_t mode)
 {
     instruction.unitFlag = mode;
     core.Validate();
@@ -44,7 +44,7 @@ inline void IssueWithUnitFlag(Core& core, Instruction& instruction, uint8_t mode
         }
         if (mode == 3) flags ^= touched;
     }
-    core.Issue();
+    return core.Issue();
 }
 
 } // namespace kukri::sim

@@ -4,6 +4,7 @@
 
 #include "check/checker.hpp"
 #include "kukri/sim/chip.hpp"
+#include "profile/profiler.hpp"
 #include "runtime/acl.hpp"
 #include "runtime/global_memory.hpp"
 #include "text.hpp"
@@ -20,13 +21,27 @@ aclError CheckRequest(const char* call, void** pointer, size_t bytes)
     return ACL_SUCCESS;
 }
 
+bool MovesData()
+{
+    const Profiler::Lock profiler;
+    return !profiler || !profiler->options.timingOnly;
+}
+
+/// Tells the timing model, which may leave the bytes where they are.
+bool Admit(uint64_t dst, uint64_t src, uint64_t dstBytes, uint64_t srcBytes)
+{
+    const Profiler::Lock profiler;
+    return !profiler || profiler->OnTransfer(dst, src, dstBytes, srcBytes);
+}
+
 aclError Allocate(const char* call, void** pointer, size_t bytes, size_t padding)
 {
     if (const aclError error = CheckRequest(call, pointer, bytes)) return error;
-    const std::optional<Allocation> allocation = AllocateGlobal(bytes, (bytes + 31) / 32 * 32 + padding);
+    const std::optional<Allocation> allocation = AllocateGlobal(bytes, (bytes + 31) / 32 * 32 + padding, MovesData());
     *pointer = allocation ? reinterpret_cast<void*>(allocation->address) : nullptr;
     if (allocation) {
         if (const Checker::Lock checker{}) checker->OnAllocate(*allocation);
+        if (const Profiler::Lock profiler{}) profiler->OnAllocate(*allocation);
         return ACL_SUCCESS;
     }
     return Refuse(ACL_ERROR_RT_MEMORY_ALLOCATION, call,
@@ -97,6 +112,7 @@ aclError Copy(const Checker::Transfer& copy, aclrtMemcpyKind kind)
                       "an asynchronous copy within the device needs addresses aligned to 64 bytes");
     }
     if (const Checker::Lock checker{}) checker->OnTransfer(copy);
+    if (!Admit(copy.dst, copy.src, span(copy.dstPitch), span(copy.srcPitch))) return ACL_SUCCESS;
     for (uint64_t row = 0; row < copy.rows; ++row) {
         std::memmove(reinterpret_cast<void*>(copy.dst + row * copy.dstPitch),
                      reinterpret_cast<const void*>(copy.src + row * copy.srcPitch), copy.bytes);
@@ -110,7 +126,7 @@ aclError Set(const char* call, std::optional<aclrtStream> stream, void* dst, siz
     if (const aclError error = CheckCount(call, count, dstMax)) return error;
     if (const aclError error = CheckSpan(call, "the destination", AddressOf(dst), count, Side::Either)) return error;
     if (const Checker::Lock checker{}) checker->OnTransfer({call, stream, AddressOf(dst), 0, 0, 0, count, 1});
-    std::memset(dst, value, count);
+    if (Admit(AddressOf(dst), 0, count, 0)) std::memset(dst, value, count);
     return ACL_SUCCESS;
 }
 

@@ -39,16 +39,18 @@ public:
         int64_t& ready = ready_[static_cast<int>(memory)];
         if (end <= ready) return;
         const int64_t upTo = std::min(CapacityOf(memory), (end / kLookAhead + 1) * kLookAhead);
-        Poison(Base(memory) + ready, upTo - ready);
+        poisoned_ ? Poison(Base(memory) + ready, upTo - ready) : void(std::memset(Base(memory) + ready, 0, upTo - ready));
         if (shadowed_) std::memset(Base(memory) + kShadowOffset + ready, kFreshOnChip, upTo - ready);
         ready = upTo;
     }
 
-    /// Forgets the contents. Poisoning is lazy, so a small kernel does not pay for large buffers.
-    void Reset(bool shadowed)
+    /// Forgets the contents. Poisoning is lazy, so a small kernel does not pay for large buffers. Without data,
+    /// zeros are the values least likely to lead a kernel astray.
+    void Reset(bool shadowed, bool poisoned)
     {
         ready_.fill(0);
         shadowed_ = shadowed;
+        poisoned_ = poisoned;
     }
 
 private:
@@ -56,7 +58,7 @@ private:
 
     std::array<std::optional<Mapping>, kMemoryCount> storage_;
     std::array<int64_t, kMemoryCount> ready_{};
-    bool shadowed_ = false;
+    bool shadowed_ = false, poisoned_ = true;
 };
 
 } // namespace kukri::sim

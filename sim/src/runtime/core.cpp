@@ -7,6 +7,7 @@
 #include "check/core_checker.hpp"
 #include "runtime/grid.hpp"
 #include "source_lines.hpp"
+#include "timing/recorder.hpp"
 
 namespace kukri::sim {
 namespace {
@@ -36,10 +37,11 @@ Core::Core(Grid& owner, Block& parent, CoreId identity)
     : grid(owner), block(parent), id(identity), blockLocals_(owner.program.blockLocals, owner.program.blockLocalsEnd)
 {
     if (grid.checker != nullptr) checker = std::make_unique<CoreChecker>(*this, *grid.checker);
+    if (grid.recording != nullptr) recorder = std::make_unique<timing::Recorder>(*this, *grid.recording);
     if (spareHardware.empty()) spareHardware.push_back(std::make_unique<Hardware>());
     hardware_ = std::move(spareHardware.back());
     spareHardware.pop_back();
-    hardware_->buffers.Reset(checker != nullptr);
+    hardware_->buffers.Reset(checker != nullptr, grid.recording == nullptr || grid.recording->known == nullptr);
     hardware_->fiber.Prepare(&Core::Main);
 }
 
@@ -151,6 +153,8 @@ Instruction& Core::Begin(pipe_t pipe, Instruction::Kind kind)
     instruction_.pipe = pipe;
     instruction_.unitFlag = 0;
     instruction_.atomic = instruction_.cached = instruction_.interlocked = false;
+    instruction_.timed = true;
+    instruction_.effort.Reset(call);
     instruction_.accesses.clear();
     validated_ = tainted_ = false;
     return instruction_;
@@ -173,7 +177,7 @@ void Core::Validate()
     }
 }
 
-void Core::Issue(const CallStack* at)
+bool Core::Issue(const CallStack* at)
 {
     if (!validated_) Validate();
     for (const Access& access : instruction_.accesses) {
@@ -187,10 +191,11 @@ void Core::Issue(const CallStack* at)
             Poll(access.operand.address + access.footprint.offset);
         }
     }
-    if (checker == nullptr && grid.observer == nullptr) return;
+    if (checker == nullptr && grid.observer == nullptr && recorder == nullptr) return true;
     instruction_.stack = at != nullptr ? *at : Stack();
     if (checker != nullptr) tainted_ = checker->OnInstruction(instruction_, flagged_);
     if (grid.observer != nullptr) grid.observer->OnInstruction(id, instruction_);
+    return recorder == nullptr || recorder->OnInstruction(instruction_);
 }
 
 char* Core::Expose(const Operand& operand)

@@ -4,7 +4,7 @@
 //     if (!core.OnVector()) return;                       the other kind of core ignores the call
 //     core.CheckRange("blockCount", ...);                 parameters
 //     core.Begin(PIPE_MTE2).Reads(...).Writes(...);       the record
-//     core.Issue();                                       alignment, bounds, the checker, observers
+//     if (!core.Issue()) return;                          alignment, bounds, the checker, the timing model
 //     core.Move(dst, src, [&](char* to, const char* from) { ... });    the effect, at once and in program order
 #pragma once
 
@@ -26,6 +26,9 @@ namespace kukri::sim {
 class CoreChecker;
 class Grid;
 struct Block;
+namespace timing {
+class Recorder;
+}
 
 /// What is costly to make, and so passes from one core to the next.
 struct Hardware {
@@ -53,8 +56,8 @@ public:
     Instruction& Begin(pipe_t pipe, Instruction::Kind kind = Instruction::Kind::Work);
     /// Alignment and bounds, for a call that has more to check before it issues. `Issue` then skips them.
     void Validate();
-    /// With `at`, on behalf of an earlier call.
-    void Issue(const CallStack* at = nullptr);
+    /// With `at`, on behalf of an earlier call. Returns false if the effect is to be left out, as when only timing.
+    bool Issue(const CallStack* at = nullptr);
     const Instruction& Current() const { return instruction_; }
     /// Runs `action` once the current call's effect, and whatever the kernel does with its result, is in place.
     void Afterwards(std::function<void()> action) { unsettled_.push_back(std::move(action)); }
@@ -124,11 +127,18 @@ public:
         if (checker != nullptr) Record(std::nullopt, [&] { return Concat(parts...); });
     }
 
+    /// A warning with or without the checker.
+    void Caution(const char* text)
+    {
+        Record(std::nullopt, [&] { return text; });
+    }
+
     /// Adds to the next finding.
     void Note(Remark note) { notes_.push_back(std::move(note)); }
     /// The current call's place, if the checker is on to look it up later.
     SiteId Site() const;
     CallStack Stack() const { return CaptureStack(hardware_->fiber.StackTop()); }
+    bool OwnsStack(uint64_t address) const { return hardware_->fiber.Holds(address); }
     Remark Here(const std::string& text) const;
 
     void CheckRange(const char* field, int64_t value, int64_t low, int64_t high)
@@ -157,6 +167,7 @@ public:
     const CoreId id;
     CoreState state;
     std::unique_ptr<CoreChecker> checker; ///< null unless the checker is on
+    std::unique_ptr<timing::Recorder> recorder; ///< null unless the timing model is on
     const char* call = "";
     std::optional<Finding> fault;
     std::optional<Remark> waiting;

@@ -27,6 +27,7 @@ public:
     void Escape() { setcontext(&scheduler_); }
 
     bool Guards(uint64_t address) const { return address - reinterpret_cast<uint64_t>(stack_.Data()) < kGuardBytes; }
+    bool Holds(uint64_t address) const { return address - reinterpret_cast<uint64_t>(stack_.Data()) < stack_.Size(); }
     const char* StackTop() const { return stack_.Data() + stack_.Size(); }
 
 private:

@@ -22,6 +22,7 @@ constexpr uint64_t kLead = 64;
 constexpr uint64_t kGuard = uint64_t{1} << 20;
 // Poisoning more would make sparse use of a huge allocation cost real memory.
 constexpr uint64_t kMaxPoisoned = uint64_t{64} << 20;
+constexpr uint64_t kPhysicalPage = 4096;
 // So many freed allocations keep their addresses, but not their memory, so that a later use is recognised.
 constexpr size_t kQuarantine = 256;
 
@@ -42,7 +43,7 @@ struct Heap {
     std::mutex mutex;
     std::map<uint64_t, Entry> entries; // by the start of the pages
     std::deque<uint64_t> freed;
-    uint64_t used = 0;
+    uint64_t used = 0, top = 0;
 };
 
 Heap& TheHeap()
@@ -53,7 +54,7 @@ Heap& TheHeap()
 
 } // namespace
 
-std::optional<Allocation> AllocateGlobal(uint64_t bytes, uint64_t reserved)
+std::optional<Allocation> AllocateGlobal(uint64_t bytes, uint64_t reserved, bool poisons)
 {
     Heap& heap = TheHeap();
     const std::lock_guard lock(heap.mutex);
@@ -71,13 +72,14 @@ std::optional<Allocation> AllocateGlobal(uint64_t bytes, uint64_t reserved)
     mprotect(start + kGuard + usable, kGuard, PROT_NONE);
     char* const data = start + kGuard + kLead;
     const Allocation allocation{
-        reinterpret_cast<uint64_t>(data), bytes, reserved, bytes <= kMaxPoisoned, false, CaptureHostStack()};
+        reinterpret_cast<uint64_t>(data), bytes, reserved, poisons && bytes <= kMaxPoisoned, false, CaptureHostStack(), heap.top};
     if (allocation.poisoned) {
         madvise(start + kGuard, usable, MADV_HUGEPAGE);
         Poison(data, reserved);
     }
     heap.entries[reinterpret_cast<uint64_t>(start)] = {allocation, std::move(pages)};
     heap.used += reserved;
+    heap.top += RoundUp(reserved, kPhysicalPage);
     return allocation;
 }
 

@@ -15,12 +15,13 @@ struct Allocation {
     bool poisoned = false;
     bool freed = false;
     CallStack site; ///< of the call that made it, or that freed it
+    uint64_t physical = 0; ///< where the timing model takes it to lie
 
     bool Contains(uint64_t at) const { return at - address < reserved; }
 };
 
 /// Fails if the chip's memory, or the host's address space, is full.
-std::optional<Allocation> AllocateGlobal(uint64_t bytes, uint64_t reserved);
+std::optional<Allocation> AllocateGlobal(uint64_t bytes, uint64_t reserved, bool poisons);
 /// Fails unless `pointer` came from AllocateGlobal and is still live.
 std::optional<Allocation> FreeGlobal(void* pointer);
 

@@ -6,13 +6,14 @@
 #include "kukri/simd/threads.hpp"
 #include "runtime/crash.hpp"
 #include "source_lines.hpp"
+#include "timing/recorder.hpp"
 
 namespace kukri::sim {
 
-Grid::Grid(const LaunchConfig& launch, const Program& kernel, LaunchChecker* launchChecker)
+Grid::Grid(const LaunchConfig& launch, const Program& kernel, LaunchChecker* launchChecker, timing::Recording* launchRecording)
     : config(launch),
       program(kernel),
-      checker(launchChecker),
+      checker(launchChecker), recording(launchRecording),
       maxResident_(launch.type.cubeCores > 0 ? chip.cubeCores : chip.vectorCores)
 {
 }
@@ -20,7 +21,7 @@ Grid::Grid(const LaunchConfig& launch, const Program& kernel, LaunchChecker* lau
 std::vector<Finding> Grid::Run()
 {
     // The copies of a block-local variable take turns at one address.
-    const bool serial = checker != nullptr || program.blockLocals != program.blockLocalsEnd;
+    const bool serial = checker != nullptr || recording != nullptr || program.blockLocals != program.blockLocalsEnd;
     const auto threads =
         serial ? 1 : std::min({static_cast<uint32_t>(simd::NumThreads()), config.blocks, maxResident_});
     simd::Parallel(static_cast<int>(threads), [this](int /*worker*/) { Work(); });
@@ -106,6 +107,7 @@ void Grid::Retire(std::list<Block>& own, Core& core)
     if (!std::all_of(block->cores.begin(), block->cores.end(), std::mem_fn(&Core::Finished))) return;
     for (Core& done : block->cores) {
         if (done.checker != nullptr) done.checker->OnExit();
+        if (done.recorder != nullptr) done.recorder->OnExit();
     }
     resident_.erase(std::find(resident_.begin(), resident_.end(), block));
     own.remove_if([&](const Block& other) { return &other == block; });

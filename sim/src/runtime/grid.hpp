@@ -13,6 +13,9 @@
 namespace kukri::sim {
 
 class LaunchChecker;
+namespace timing {
+struct Recording;
+}
 
 /// The cores that run one block. They share a thread.
 struct Block {
@@ -22,8 +25,8 @@ struct Block {
 
 class Grid {
 public:
-    /// Under a checker, all cores run on the calling thread and in a fixed order.
-    Grid(const LaunchConfig& launch, const Program& kernel, LaunchChecker* launchChecker);
+    /// Under the checker or the timing model, all cores run on the calling thread and in a fixed order.
+    Grid(const LaunchConfig& launch, const Program& kernel, LaunchChecker* launchChecker, timing::Recording* launchRecording);
 
     /// Runs every block, and returns what stopped cores, the lowest core's first.
     std::vector<Finding> Run();
@@ -47,6 +50,7 @@ public:
     const Chip& chip = CurrentChip();
     const Program& program;
     LaunchChecker* const checker;
+    timing::Recording* const recording;
     Observer* const observer = Observer::Current();
     GridSignals signals;
     LaunchFindings findings;

@@ -1,7 +1,8 @@
-// Runs a launch, under the checker if it is on, and reports what it found.
+// Runs a launch, under the checker and the timing model if they are on, and reports what they found.
 #include <cstdlib>
 
 #include "check/launch_checker.hpp"
+#include "profile/profiler.hpp"
 #include "runtime/acl.hpp"
 #include "runtime/grid.hpp"
 
@@ -40,7 +41,10 @@ aclError Launch(const LaunchConfig& config, const Program& program)
     const Checker::Lock checker;
     std::optional<LaunchChecker> launchChecker;
     if (checker) launchChecker.emplace(*checker, config, program);
-    Grid grid(config, program, checker ? &*launchChecker : nullptr);
+    const Profiler::Lock profiler;
+    std::optional<timing::Recording> recording;
+    if (profiler) recording.emplace(profiler->Begin(config));
+    Grid grid(config, program, checker ? &*launchChecker : nullptr, profiler ? &*recording : nullptr);
     std::vector<Finding> faults = grid.Run();
     if (checker) launchChecker->Finish(grid.findings, !faults.empty());
 
@@ -55,6 +59,7 @@ aclError Launch(const LaunchConfig& config, const Program& program)
         checker ? checker->reporter.Report(fault) : Print(fault);
     }
     if (!faults.empty()) LeaveFault(config.stream, CodeOf(faults[0], config.type), Format(faults[0]));
+    if (profiler && faults.empty()) profiler->Finish(*recording, config, program);
     return ACL_SUCCESS;
 }
 

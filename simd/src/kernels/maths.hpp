@@ -65,7 +65,7 @@ struct Maths {
         const Floats series = z * (2.0F / 3 + z * (2.0F / 5 + z * (2.0F / 7 + z * (2.0F / 9))));
         const Floats finite = n * kLn2High + (f + (n * kLn2Low - s * (f - series)));
         const Floats special = x == 0.0F ? All(-__builtin_inff()) : (x < 0.0F ? All(__builtin_nanf("")) : x);
-        return (x > 0.0F) & (x < __builtin_inff()) ? finite : special;
+        return ((x > 0.0F) & (x < __builtin_inff())) ? finite : special;
     }
 
 private:

@@ -24,6 +24,7 @@ struct Footprint {
     Footprint At(int64_t start) const { return {bytes, loops, offset + start}; }
 
     bool Empty() const { return bytes == 0; }
+    int64_t Size() const { return bytes * loops[0].count * loops[1].count * loops[2].count; }
     int64_t Begin() const;
     int64_t End() const;
 
@@ -55,6 +56,39 @@ struct CallStack {
     int depth = 0;
 };
 
+/// What an instruction's footprints do not say about its cost.
+struct Effort {
+    /// A vector operand's blocks in its first repeat. Strides are in blocks.
+    struct Sweep {
+        int64_t address, blocks, blockStride, repeatStride;
+        bool write;
+    };
+    struct Product {
+        int32_t m, n, k, bits;
+        bool hf32, sparse;
+    };
+    static constexpr int kMaxSweeps = 4;
+
+    /// For a new instruction. The sweeps need no clearing.
+    void Reset(const char* call)
+    {
+        timedAs = call;
+        highLevel = false;
+        repeats = patchRows = sweepCount = 0;
+        laneBits = 8;
+        product = {};
+    }
+
+    const char* timedAs = ""; ///< the name under which a chip file lists it
+    bool highLevel = false;
+    int64_t repeats = 0; ///< or 0, for one to each 256 bytes written
+    int64_t laneBits = 8;
+    int64_t patchRows = 0; ///< over all fractals whose windows span several rows of the image, those rows
+    int sweepCount = 0;
+    std::array<Sweep, kMaxSweeps> sweeps{};
+    Product product{};
+};
+
 struct Instruction {
     enum class Kind : uint8_t { Work, SetFlag, WaitFlag, Barrier, CrossCoreSet, CrossCoreWait };
 
@@ -72,6 +106,17 @@ struct Instruction {
     bool atomic = false;      ///< its stores to GM combine with what is there
     bool cached = false;      ///< a scalar access through the data cache
     bool interlocked = false; ///< an Mmad so large that the hardware orders the next one behind it
+    bool timed = true;        ///< false if other instructions stand for it in the timing model
+    Effort effort;
+
+    /// Its first access to GM, or null.
+    const Access* Global() const
+    {
+        for (const Access& access : accesses) {
+            if (access.operand.memory == Memory::GM) return &access;
+        }
+        return nullptr;
+    }
 
     Instruction& Reads(const char* role, const Operand& operand, const Footprint& footprint, uint32_t alignment)
     {

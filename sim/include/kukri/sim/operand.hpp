@@ -63,6 +63,8 @@ struct Operand {
     uint64_t anchor = 0;
     /// The compiler's automatic synchronisation does not see this use.
     bool raw = false;
+    static constexpr uint8_t kReadsBypassL2 = 1, kWritesBypassL2 = 2;
+    uint8_t bypass = 0;
 };
 
 /// An operand known only by its address, whose low half is the offset in UB.

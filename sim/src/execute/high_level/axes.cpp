@@ -26,7 +26,8 @@ void FoldMatrix(Core& core, Fold fold, bool alongRows, const Operand& dst, const
     core.CheckRange("the number of rows", src.rows, 1, UINT32_MAX);
     core.CheckRange("the row length", src.cols, 1, src.pitch);
     const Matrix out = Vector("dst", dst, alongRows ? src.rows : src.cols);
-    Formula formula(core, {src}, {out}, tmp);
+    Formula formula(core, {src}, {out}, tmp, "Reduction");
+    if (!formula) return;
     std::vector<double> totals(out.cols);
     for (int64_t row = 0; row < src.rows; ++row) {
         const Row values = formula.Load(src, row);
@@ -57,6 +58,7 @@ void Broadcast(const Operand& dst, const Operand& src, const Operand& tmp, Exten
     if (from.rows < to.rows && from.cols > 1) core.CheckMultiple("the row length", from.cols, PerBlock(src));
     const Formula formula(core, {{"src", src, from.rows, from.cols, from.cols}},
                           {{"dst", dst, to.rows, to.cols, to.cols}}, tmp);
+    if (!formula) return;
     const int64_t size = src.elementBytes;
     core.Move(dst, src, [&](char* target, const char* source) {
         for (int64_t row = 0; row < to.rows && to.cols > 0; ++row, target += to.cols * size) {
@@ -107,6 +109,7 @@ void RunningSums(const AscendC::CumSumConfig& config, const Operand& dst, const 
     const Matrix out{"dst", dst, shape.outter, shape.inner, shape.inner};
     const Matrix last = Vector("the last row", config.outputLastRow ? lastRow : Operand{}, shape.inner);
     Formula formula(core, {in}, {out, last}, tmp);
+    if (!formula) return;
     Row sums(in.cols);
     for (int64_t row = 0; row < in.rows; ++row) {
         const Row values = formula.Load(in, row);

@@ -16,6 +16,8 @@ void Record(Core& core, Instruction& instruction, const Matrix& matrix, bool wri
         core.Fail(Problem::Bounds, matrix.role, " would have ", matrix.rows, " rows of ", matrix.pitch,
                   " elements, more than UB holds");
     }
+    Effort& effort = instruction.effort;
+    effort.repeats = std::max(effort.repeats, matrix.cols == matrix.pitch ? CeilDiv(matrix.rows * matrix.cols, kRepeatBits / 32) : matrix.rows * CeilDiv(matrix.cols, kRepeatBits / 32));
     const Footprint footprint = Bytes(BytesIn(matrix, matrix.cols)).Repeat(matrix.rows, BytesIn(matrix, matrix.pitch));
     write ? instruction.Writes(matrix.role, matrix.operand, footprint, kBlock)
           : instruction.Reads(matrix.role, matrix.operand, footprint, kBlock);
@@ -29,7 +31,7 @@ float WidenScalar(Type type, uint64_t bits)
 }
 
 Formula::Formula(Core& core, std::initializer_list<Matrix> inputs, std::initializer_list<Matrix> outputs,
-                 const Operand& tmp)
+                 const Operand& tmp, const char* family)
     : core_(core)
 {
     core.CheckMemory("dst", outputs.begin()->operand, {Memory::UB});
@@ -38,9 +40,17 @@ Formula::Formula(Core& core, std::initializer_list<Matrix> inputs, std::initiali
     for (const Matrix& input : inputs) Record(core, instruction, input, false);
     for (const Matrix& output : outputs) Record(core, instruction, output, true);
     // How much of it a card uses is unpublished; any call that uses it at all uses its start.
-    if (tmp.memory != Memory::None && tmp.anchor > tmp.address)
+    const bool hasScratch = tmp.memory != Memory::None && tmp.anchor > tmp.address;
+    if (hasScratch) {
+        for (const Access& access : instruction.accesses) {
+            const auto offset = static_cast<int64_t>(tmp.address - access.operand.address);
+            if (offset >= 0 && offset < access.footprint.End()) core.Flag(Problem::Parameter, "tmp overlaps ", access.role, ", which this call does not allow");
+        }
         Record(core, instruction, Vector("tmp", tmp, kBlock / tmp.elementBytes), true);
-    core.Issue();
+    }
+    instruction.effort.highLevel = true;
+    if (family != nullptr) instruction.effort.timedAs = family;
+    computes_ = core.Issue();
 }
 
 Row Formula::Load(const Matrix& matrix, int64_t row)

@@ -29,9 +29,13 @@ inline Matrix Vector(const char* role, const Operand& operand, int64_t count)
 
 class Formula {
 public:
-    /// Issues the instruction. Absent matrices are skipped.
+    /// Issues the instruction. Absent matrices are skipped. A chip file lists its recipe under `family`, or else under the
+    /// call's name.
     Formula(Core& core, std::initializer_list<Matrix> inputs, std::initializer_list<Matrix> outputs,
-            const Operand& tmp);
+            const Operand& tmp, const char* family = nullptr);
+
+    /// False if the effect is to be left out.
+    explicit operator bool() const { return computes_; }
 
     Row Load(const Matrix& matrix, int64_t row);
     /// Of a tensor, or else the scalar repeated.
@@ -45,6 +49,7 @@ public:
 private:
     Core& core_;
     uint8_t worst_ = 0;
+    bool computes_;
 };
 
 /// These pass NaN on.

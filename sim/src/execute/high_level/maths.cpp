@@ -116,6 +116,7 @@ void Map(const char* function, const Operand& dst, const Input& a, const Input& 
     const Matrix second = Vector("the second source", b.tensor, count);
     const Matrix out = Vector("dst", dst, count);
     Formula formula(core, {first, second}, {out}, tmp);
+    if (!formula) return;
     Row x = formula.Load(first, 0, a.scalar);
     const Row y = formula.Load(second, 0, b.scalar);
     const Function apply = Functions().at(function);
@@ -147,6 +148,7 @@ void Arange(const Operand& dst, uint64_t first, uint64_t step, int64_t count)
     core.CheckRange("count", count, 0, INT32_MAX);
     const Matrix out = Vector("dst", dst, count);
     Formula formula(core, {}, {out}, {});
+    if (!formula) return;
     Row values(IsFloating(dst.type) ? count : 0);
     for (int64_t i = 0; i < count; ++i) {
         const uint64_t integer = first + i * step;

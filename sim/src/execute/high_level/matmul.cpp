@@ -3,7 +3,7 @@
 
 #include "execute/convert.hpp"
 #include "execute/flags.hpp"
-#include "execute/high_level/matmul_layout.hpp"
+#include "execute/high_level/matmul_schedule.hpp"
 #include "execute/product_shadows.hpp"
 #include "execute/store.hpp"
 #include "kukri/simd/elementwise.hpp"
@@ -19,6 +19,20 @@ namespace matmul {
 namespace {
 
 Type SumTypeOf(const Object& object) { return IsFloating(object.a.operand.type) ? Type::Float : Type::Int32; }
+
+/// The timing model sees the schedule instead of these instructions.
+Instruction& BeginUntimed(Core& core, pipe_t pipe, Instruction::Kind kind = Instruction::Kind::Work)
+{
+    Instruction& instruction = core.Begin(pipe, kind);
+    instruction.timed = false;
+    return instruction;
+}
+
+void Fence(Core& core)
+{
+    BeginUntimed(core, PIPE_ALL, Instruction::Kind::Barrier);
+    core.Issue();
+}
 
 void CheckOperands(Core& core, const Object& object)
 {
@@ -137,17 +151,18 @@ void Compute(Core& core, const Object& object, ProductTile& tile, Span rows, Spa
     const Panel b(core, object, false, cols);
     const Operand& bias = object.bias;
     const bool biased = bias.memory != Memory::None;
-    Barrier(core, PIPE_ALL);
-    Instruction& instruction = core.Begin(PIPE_MTE2);
+    Fence(core);
+    Instruction& instruction = BeginUntimed(core, PIPE_MTE2);
     a.layout.Record(instruction, "A", a.rows, a.cols, false);
     b.layout.Record(instruction, "B", b.rows, b.cols, false);
     if (biased)
         instruction.Reads("the bias", bias, Bytes(cols.count * bias.elementBytes).At(cols.first * bias.elementBytes),
                           1);
-    core.Issue();
+    const bool computes = core.Issue();
 
-    ProductTile before =
-        std::exchange(tile, {rows.count, cols.count, std::vector<uint32_t>(rows.count * cols.count), {}});
+    ProductTile before = std::exchange(tile, {rows.count, cols.count, {}, {}});
+    if (!computes) return;
+    tile.sums.resize(rows.count * cols.count);
     std::vector<char> left, right;
     const simd::MatrixRef columns = b.View(core, right);
     simd::Gemm({rows.count,
@@ -164,7 +179,7 @@ void Compute(Core& core, const Object& object, ProductTile& tile, Span rows, Spa
     if (accumulate) {
         if (before.rows != tile.rows || before.cols != tile.cols)
             core.Fail(Problem::Parameter, "enPartialSum needs an earlier tile of the same shape");
-        Add(SumTypeOf(object), tile.sums.data(), before.sums.data(), tile.sums.size());
+        Add(SumTypeOf(object), tile.sums.data(), before.sums.data(), before.sums.size());
         tile.shadows = std::move(before.shadows);
     } else if (biased) {
         std::vector<uint32_t> shifts(cols.count);
@@ -173,7 +188,7 @@ void Compute(Core& core, const Object& object, ProductTile& tile, Span rows, Spa
             Add(SumTypeOf(object), &tile.sums[i * cols.count], shifts.data(), cols.count);
     }
     if (core.Tainted()) Shade(core, tile, a, b, bias, cols.first);
-    Barrier(core, PIPE_ALL);
+    Fence(core);
 }
 
 void CheckResult(Core& core, const Object& object, const Operand& c, uint8_t atomic)
@@ -189,31 +204,31 @@ void CheckResult(Core& core, const Object& object, const Operand& c, uint8_t ato
     }
 }
 
-/// `alone` puts the tile at the start of `c`, as a matrix of its own.
-void StoreTile(Core& core, const Object& object, const ProductTile& tile, const Operand& c, Span rows, Span cols,
-               uint8_t atomic, bool alone)
+/// With `alone`, C is that one tile.
+Layout LayoutOfC(const Object& object, const Operand& c, std::optional<std::pair<int64_t, int64_t>> alone)
 {
-    CheckResult(core, object, c, atomic);
     const TCubeTiling& tiling = object.tiling;
     const bool global = c.memory == Memory::GM;
-    const int64_t firstCol = cols.first;
-    if (alone) rows.first = cols.first = 0;
-    const int64_t height = alone ? rows.count : (global ? tiling.M : tiling.singleCoreM);
-    const int64_t width =
-        alone ? cols.count : (object.cPitch != 0 ? object.cPitch : (global ? tiling.N : tiling.singleCoreN));
-    Layout layout{c, 0, object.cFormat == CubeFormat::ND_ALIGN ? RoundUp(width, PerBlock(c)) : width};
-    if (object.cFormat == CubeFormat::NZ)
-        layout = {c, c.elementBytes == 1 ? kBlock : kLines, global ? height : RoundUp(height, kLines)};
+    const auto [height, width] = alone.value_or(std::pair<int64_t, int64_t>(global ? tiling.M : tiling.singleCoreM, object.cPitch != 0 ? object.cPitch : (global ? tiling.N : tiling.singleCoreN)));
+    if (object.cFormat == CubeFormat::NZ) return {c, c.elementBytes == 1 ? kBlock : kLines, global ? height : RoundUp(height, kLines)};
+    return {c, 0, object.cFormat == CubeFormat::ND_ALIGN ? RoundUp(width, PerBlock(c)) : width};
+}
+
+/// `firstCol` is the tile's place in the product, and `rows` and `cols` its place in the layout.
+void StoreTile(Core& core, const Object& object, const ProductTile& tile, const Layout& layout, Span rows, Span cols, int64_t firstCol, uint8_t atomic)
+{
+    const Operand& c = layout.operand;
+    CheckResult(core, object, c, atomic);
     const bool scaled =
         object.scaled && (c.type == Type::Int8 || (c.type == Type::Half && SumTypeOf(object) == Type::Int32));
     const bool perColumn = scaled && object.scales.memory != Memory::None;
 
     const AtomicMode outer = std::exchange(core.state.atomic, {static_cast<AtomicOp>(atomic), c.type});
-    Barrier(core, PIPE_ALL);
-    Instruction& instruction = core.Begin(PIPE_MTE3);
+    Fence(core);
+    Instruction& instruction = BeginUntimed(core, PIPE_MTE3);
     if (perColumn) instruction.Reads("the scales", object.scales, Bytes(cols.count * 8).At(firstCol * 8), 1);
     layout.Record(instruction, "C", rows, cols, true);
-    core.Issue();
+    if (!core.Issue() || tile.sums.empty()) return void(core.state.atomic = outer);
     if (!tile.shadows.empty()) core.Taint();
 
     const SumConversion convert{
@@ -234,7 +249,7 @@ void StoreTile(Core& core, const Object& object, const ProductTile& tile, const 
         });
     }
     core.state.atomic = outer;
-    Barrier(core, PIPE_ALL);
+    Fence(core);
 }
 
 /// Nothing after the last one.
@@ -247,6 +262,13 @@ std::optional<std::pair<Span, Span>> TileAt(const TCubeTiling& tiling, int64_t i
     const int64_t col = (tiling.iterateOrder == 0 ? index / down : index % across) * tiling.baseN;
     return std::pair(Span{row, std::min<int64_t>(tiling.baseM, tiling.singleCoreM - row)},
                      Span{col, std::min<int64_t>(tiling.baseN, tiling.singleCoreN - col)});
+}
+
+void TimeProduct(Schedule& schedule, Core& core, const Object& object, Span rows, Span cols)
+{
+    const Panel a(core, object, true, rows);
+    const Panel b(core, object, false, cols);
+    schedule.Multiply({a.layout, a.depthRunsAlongRows}, {b.layout, b.depthRunsAlongRows}, rows, cols);
 }
 
 } // namespace
@@ -272,6 +294,17 @@ void Init(Object& object, const TCubeTiling* tiling)
     object.tiling = *tiling;
     object.initialized = true;
     object.tile = -1;
+    if (core.recorder != nullptr) Schedule(core, object).SetUp();
+}
+
+void InitConstant(Object& object, const TCubeTiling& constant, const TCubeTiling* planned)
+{
+    using T = TCubeTiling;
+    TCubeTiling tiling = planned != nullptr ? *planned : constant;
+    for (int32_t T::*field : {&T::singleCoreM, &T::singleCoreN, &T::singleCoreK, &T::baseM, &T::baseN, &T::baseK, &T::depthA1, &T::depthB1, &T::stepKa, &T::stepKb, &T::dbL0A, &T::dbL0B, &T::dbL0C}) {
+        if (constant.*field > 0) tiling.*field = constant.*field;
+    }
+    Init(object, planned != nullptr || constant.singleCoreM > 0 ? &tiling : nullptr);
 }
 
 bool Iterate(Object& object, bool partialSum)
@@ -282,6 +315,9 @@ bool Iterate(Object& object, bool partialSum)
     if (!next) return false;
     ++object.tile;
     Compute(core, object, core.state.products[&object], next->first, next->second, partialSum);
+    if (core.recorder == nullptr) return true;
+    Schedule schedule(core, object);
+    TimeProduct(schedule, core, object, next->first, next->second);
     return true;
 }
 
@@ -292,10 +328,17 @@ void GetTile(Object& object, const Operand& c, uint8_t atomic, bool sequential)
     const ProductTile& tile = core.state.products[&object];
     if (!current || tile.rows != current->first.count || tile.cols != current->second.count)
         core.Fail(Problem::Parameter, "no Iterate has computed a tile");
-    StoreTile(core, object, tile, c, current->first, current->second, atomic, sequential);
+    auto [rows, cols] = *current;
+    if (sequential) rows.first = cols.first = 0;
+    const Layout layout = LayoutOfC(object, c, sequential ? std::optional(std::pair(rows.count, cols.count)) : std::nullopt);
+    StoreTile(core, object, tile, layout, rows, cols, current->second.first, atomic);
+    if (core.recorder == nullptr) return;
+    Schedule schedule(core, object);
+    schedule.Store(layout, rows, cols, atomic != 0);
+    Schedule::Await(core, schedule.Answer());
 }
 
-void IterateAll(Object& object, const Operand& c, uint8_t atomic, bool sequential)
+void IterateAll(Object& object, const Operand& c, uint8_t atomic, bool sequential, bool waits)
 {
     // In parts, so that memory does not grow with the product.
     constexpr int64_t kPart = 1024;
@@ -305,15 +348,30 @@ void IterateAll(Object& object, const Operand& c, uint8_t atomic, bool sequentia
     const int64_t m = object.tiling.singleCoreM;
     const int64_t n = object.tiling.singleCoreN;
     ProductTile& tile = core.state.products[&object];
+    const Layout layout = LayoutOfC(object, c, std::nullopt);
     for (int64_t row = 0; row < m; row += kPart) {
         for (int64_t col = 0; col < n; col += kPart) {
             const Span rows{row, std::min(kPart, m - row)};
             const Span cols{col, std::min(kPart, n - col)};
             Compute(core, object, tile, rows, cols, false);
-            StoreTile(core, object, tile, c, rows, cols, atomic, false);
+            StoreTile(core, object, tile, layout, rows, cols, col, atomic);
         }
     }
     object.tile = -1;
+    if (core.recorder == nullptr) return;
+    Schedule schedule(core, object);
+    for (int64_t index = 0; const auto next = TileAt(object.tiling, index); ++index) {
+        TimeProduct(schedule, core, object, next->first, next->second);
+        schedule.Store(layout, next->first, next->second, atomic != 0);
+    }
+    tile.answer = schedule.Answer();
+    if (waits) Schedule::Await(core, tile.answer);
+}
+
+void WaitIterateAll(Object& object)
+{
+    Core& core = Enter("WaitIterateAll");
+    Schedule::Await(core, core.state.products[&object].answer);
 }
 
 } // namespace matmul

@@ -24,6 +24,7 @@ void Normalize(const NormCall& call)
     const Matrix means{"the means", call.mean, call.rows, 1, 1};
     const Matrix spreads{"the variances", call.spread, call.rows, 1, 1};
     Formula formula(core, {x, gamma, beta}, {y, means, spreads}, call.tmp);
+    if (!formula) return;
     const Row scale = formula.Load(gamma, 0, 1);
     const Row shift = formula.Load(beta, 0, 0);
     const auto count = static_cast<double>(call.cols);

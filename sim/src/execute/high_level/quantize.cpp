@@ -25,7 +25,8 @@ void Quantize(const Operand& dst, const Operand& src, const Operand& tmp, const 
     const Matrix out = Vector("dst", dst, count);
     const Matrix scales = Vector("the scales", scale.tensor, period);
     const Matrix offsets = Vector("the offsets", offset.tensor, period);
-    Formula formula(core, {in, scales, offsets}, {out}, tmp);
+    Formula formula(core, {in, scales, offsets}, {out}, tmp, "Quantize");
+    if (!formula) return;
     Row values = formula.Load(in, 0);
     const Row by = formula.Load(scales, 0, scale.scalar);
     const Row plus = formula.Load(offsets, 0, offset.scalar);
@@ -53,7 +54,8 @@ void Dequantize(const Operand& dst, const Operand& src, const Operand& tmp, cons
     const Matrix in{"src", src, params.m, params.calCount, params.n};
     const Matrix out{"dst", dst, params.m, pitch, pitch};
     const Matrix scales = Vector("the scales", scale.tensor, params.calCount);
-    Formula formula(core, {in, scales}, {out}, tmp);
+    Formula formula(core, {in, scales}, {out}, tmp, "Quantize");
+    if (!formula) return;
     const Row by = formula.Load(scales, 0, scale.scalar);
     for (int64_t row = 0; row < in.rows; ++row) {
         Row values = formula.Load(in, row);
@@ -84,7 +86,8 @@ void AntiQuantize(const Operand& dst, const Operand& src, const Operand& tmp, co
     const Matrix out = Vector("dst", dst, count);
     const Matrix factors = Vector("the scales", scale.tensor, entries);
     const Matrix offsets = Vector("the offsets", offset.tensor, entries);
-    Formula formula(core, {in, factors, offsets}, {out}, tmp);
+    Formula formula(core, {in, factors, offsets}, {out}, tmp, "Quantize");
+    if (!formula) return;
     Row values = formula.Load(in, 0);
     const Row by = formula.Load(factors, 0, scale.scalar);
     const Row plus = formula.Load(offsets, 0, offset.scalar);

@@ -75,7 +75,8 @@ void Softmax(const SoftmaxCall& call, AscendC::SoftMaxShapeInfo shape, const Asc
     const Matrix factors = statistic("expMax", call.expMax);
     const Matrix oldSums = statistic("the incoming sums", call.inSum);
     const Matrix oldMaxima = statistic("the incoming maxima", call.inMax);
-    Formula formula(core, {src, grad, oldSums, oldMaxima}, {dst, sums, maxima, factors}, call.tmp);
+    Formula formula(core, {src, grad, oldSums, oldMaxima}, {dst, sums, maxima, factors}, call.tmp, "SoftMax");
+    if (!formula) return;
     if (grad.Present()) return Differentiate(formula, dst, src, grad, kind == Kind::GradFront);
 
     for (int64_t row = 0; row < rows; ++row) {

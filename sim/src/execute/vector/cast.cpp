@@ -168,7 +168,7 @@ void CastScaled(const Operand& dst, const Operand& src, bool perLane, bool upper
     from.Record(instruction, lanes, false);
     to.Record(instruction, lanes, true);
     if (perLane) instruction.Reads("the scale table", *registers.deqTable, Bytes(kWords * 8), kBlock);
-    core.Issue();
+    if (!core.Issue()) return;
     lanes.ForEach([&](int64_t repeat, int64_t lane) {
         const ScaleWord word{perLane ? Load<uint64_t>(core.Data(*registers.deqTable) + lane % kWords * 8)
                                      : *registers.deqScale};

@@ -116,7 +116,7 @@ void Elementwise::Run(Core& core, const Loop& loop) const
         const bool accumulates = chains && src == &src1 && (dst.strides.repeat == 0 || src1->strides.repeat == 0);
         CheckOverlap(core, lanes, dst, **src, accumulates);
     }
-    core.Issue();
+    if (!core.Issue()) return;
 
     Sweep(
         *this, stepwise, [&](const Stream& stream) { return core.Data(stream.operand); }, loop);

@@ -1,6 +1,7 @@
 #include "execute/vector/lanes.hpp"
 
 #include "check/core_checker.hpp"
+#include "timing/recorder.hpp"
 
 namespace kukri::sim {
 
@@ -121,6 +122,16 @@ Stream::Stream(Core& core, const char* name, const Operand& tensor, const Lanes&
 
 void Stream::Record(Instruction& instruction, const Lanes& lanes, bool write) const
 {
+    constexpr int64_t kBlocksPerRepeat = 8;
+    Effort& effort = instruction.effort;
+    // GatherMask's repeats may be longer than 256 bytes.
+    effort.repeats = lanes.repeats * CeilDiv(std::max<int64_t>(1, lanes.Active()), lanes.perRepeat);
+    effort.laneBits = kRepeatBits / lanes.perRepeat;
+    if (effort.sweepCount < Effort::kMaxSweeps) {
+        const int64_t blocks = std::min(CeilDiv(lanes.Count(0, 1), perBlock), kBlocksPerRepeat);
+        effort.sweeps[effort.sweepCount++] = {static_cast<int64_t>(operand.address), blocks, strides.block, strides.repeat, write};
+    }
+
     const auto add = [&](const Footprint& footprint) {
         write ? instruction.Writes(role, operand, footprint, kBlock)
               : instruction.Reads(role, operand, footprint, kBlock);
@@ -157,6 +168,7 @@ void ReadResultRegister(Core& core, uint8_t shadow)
 {
     core.Begin(PIPE_S);
     core.Issue();
+    if (core.recorder != nullptr) core.recorder->OnResultRegister();
     if (core.checker == nullptr) return;
     core.checker->UseResultRegister(false);
     core.checker->OnScalarLoad(&shadow, 1);

@@ -103,7 +103,7 @@ void Brcb(const Operand& dst, const Operand& src, int64_t repeats, Strides strid
     core.Begin(PIPE_V)
         .Reads("src", src, Bytes(repeats * kBlocksPerRepeat * size), kBlock)
         .Writes("dst", dst, Blocks(repeats, strides), kBlock);
-    IssueDisjoint(core);
+    if (!IssueDisjoint(core)) return;
     core.Move(dst, src, [&](char* to, const char* from) {
         for (int64_t i = 0; i < repeats * kBlocksPerRepeat; ++i)
             FillWith(to + BlockAt(i, strides), kBlock,
@@ -121,7 +121,7 @@ void Enumerate(const Operand& dst, uint64_t first, const VectorShape& shape)
     const Stream to(core, "dst", dst, lanes, shape.dst);
     HandOver(core, PIPE_S, PIPE_V);
     to.Record(core.Begin(PIPE_V), lanes, true);
-    core.Issue();
+    if (!core.Issue()) return;
     lanes.ForEach([&](int64_t repeat, int64_t lane) {
         const int64_t index = repeat * lanes.perRepeat + lane;
         const uint64_t integer = first + index;
@@ -156,7 +156,7 @@ void Gather(const Operand& dst, const Operand& src, const Operand& offsets, uint
     lanes.ForEach(
         [&](int64_t repeat, int64_t lane) { places.push_back(sources.Add(repeat * lanes.perRepeat + lane, base)); });
     sources.Record(instruction);
-    IssueDisjoint(core);
+    if (!IssueDisjoint(core)) return;
     core.Move(dst, src, [&](char* target, const char* source) {
         const int64_t* place = places.data();
         lanes.ForEach([&](int64_t repeat, int64_t lane) {
@@ -183,7 +183,7 @@ void GatherBlocks(const Operand& dst, const Operand& src, const Operand& offsets
     std::vector<int64_t> places(repeats * kBlocksPerRepeat);
     for (size_t i = 0; i < places.size(); ++i) places[i] = sources.Add(i, 0);
     sources.Record(instruction);
-    IssueDisjoint(core);
+    if (!IssueDisjoint(core)) return;
     core.Move(dst, src, [&](char* to, const char* from) {
         for (size_t i = 0; i < places.size(); ++i) std::memmove(to + BlockAt(i, strides), from + places[i], kBlock);
     });

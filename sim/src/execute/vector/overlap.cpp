@@ -85,7 +85,7 @@ void CheckOverlap(Core& core, const Lanes& lanes, const Stream& dst, const Strea
     }
 }
 
-void IssueDisjoint(Core& core)
+bool IssueDisjoint(Core& core)
 {
     core.Validate();
     std::array<std::pair<int64_t, int64_t>, 2> spans{{{INT64_MAX, 0}, {INT64_MAX, 0}}};
@@ -109,7 +109,7 @@ void IssueDisjoint(Core& core)
             }
         }
     }
-    core.Issue();
+    return core.Issue();
 }
 
 } // namespace kukri::sim::vec

@@ -13,6 +13,6 @@ bool Entangled(const Lanes& lanes, const Stream& dst, const Stream& src);
 void CheckOverlap(Core& core, const Lanes& lanes, const Stream& dst, const Stream& src, bool chains);
 
 /// Issues the current instruction, which may write no byte that it reads.
-void IssueDisjoint(Core& core);
+bool IssueDisjoint(Core& core);
 
 } // namespace kukri::sim::vec

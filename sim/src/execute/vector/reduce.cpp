@@ -191,9 +191,10 @@ void Reduce(const Reduction& reduction, const Operand& dst, const Operand& src, 
         const int64_t groups = CeilDiv(run.first + run.count, group) - run.first / group;
         const Footprint records =
             Bytes(groups * record.bytes).Repeat(repeats, pitch).At(first * pitch + run.first / group * record.bytes);
-        if (span != Span::Accumulator) instruction.Writes("dst", dst, records, std::min(perRepeat, kBlock));
+        if (reduction.span != Span::Accumulator) instruction.Writes("dst", dst, records, std::min(perRepeat, kBlock));
     });
-    core.Issue();
+    instruction.effort.timedAs = whole ? "ReduceRepeat" : (span == Span::Pair ? "ReducePairElem" : "ReduceDataBlock");
+    if (!core.Issue()) return;
 
     Reducer reducer(core, type, lanes, from);
     Result total;
@@ -234,12 +235,13 @@ void ReduceTensor(ReduceType type, const Operand& dst, const Operand& src, const
         instruction.Writes("the work tensor", work,
                            Bytes(WorkElements(type, withIndex, repeats, lanes.perRepeat) * src.elementBytes), kBlock);
     }
-    core.Issue();
+    instruction.effort.timedAs = "ReduceRepeat";
+    const bool computes = core.Issue();
 
     Reducer reducer(core, type, lanes, from);
     Result total;
     std::vector<float> partial;
-    for (int64_t repeat = 0; repeat < lanes.repeats; ++repeat) {
+    for (int64_t repeat = 0; computes && repeat < lanes.repeats; ++repeat) {
         reducer.Load(repeat);
         Result result = reducer.Of(0, lanes.perRepeat);
         result.index += repeat * from.strides.repeat * from.perBlock;

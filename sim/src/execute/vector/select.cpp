@@ -3,6 +3,7 @@
 
 #include "check/core_checker.hpp"
 #include "execute/vector/overlap.hpp"
+#include "timing/recorder.hpp"
 
 namespace kukri::sim::vec {
 namespace {
@@ -85,7 +86,7 @@ void Compare(const Source& dst, const Operand& src0, const Source& src1, CMPMODE
     a.Record(instruction, lanes, false);
     if (b) b->Record(instruction, lanes, false);
     if (toTensor) instruction.Writes("dst", dst.tensor, Bytes(lanes.repeats * lanes.perRepeat / 8), kBlock);
-    core.Issue();
+    if (!core.Issue()) return;
 
     uint8_t* bits = toTensor ? reinterpret_cast<uint8_t*>(core.Data(dst.tensor)) : core.state.vector.compareMask.data();
     float x[kMaxLanes];
@@ -112,7 +113,7 @@ void MoveCompareMask(const Operand& tensor, bool store)
     core.CheckMemory("the tensor", tensor, {Memory::UB});
     auto& mask = core.state.vector.compareMask;
     core.Begin(PIPE_V).accesses.push_back({"the tensor", tensor, Bytes(mask.size()), store, 16});
-    core.Issue();
+    if (!core.Issue()) return;
     store ? std::memcpy(core.Data(tensor), mask.data(), mask.size())
           : std::memcpy(mask.data(), core.Data(tensor), mask.size());
 }
@@ -152,7 +153,7 @@ void Select(const Operand& dst, const Source& selector, const Operand& src0, con
     for (const Stream* src : {&a, b ? &std::as_const(*b) : nullptr}) {
         if (src != nullptr && Entangled(lanes, to, *src)) CheckOverlap(core, lanes, to, *src, false);
     }
-    core.Issue();
+    if (!core.Issue()) return;
 
     const auto& registerBits = core.state.vector.compareMask;
     const uint8_t* first =
@@ -208,8 +209,10 @@ uint64_t Compact(const Operand& dst, const Operand& src, const Source& pattern, 
             kept.push_back(from.Offset(repeat, lane));
     });
     instruction.Writes("dst", dst, Bytes(kept.size() * size), kBlock);
-    core.Validate();
-    core.Issue();
+    if (!core.Issue()) {
+        if (byBits) core.recorder->NeedData();
+        return kept.size();
+    }
     // The bits decide a count that the scalar unit gets.
     for (int64_t repeat = 0; byBits && core.Tainted() && repeat < lanes.repeats; ++repeat) {
         core.checker->OnScalarLoad(core.Shadow(pattern.tensor) + repeat * params.src1RepeatStride * kBlock,

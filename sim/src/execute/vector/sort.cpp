@@ -28,6 +28,13 @@ void Unsettle(const Core& core, const Operand& dst, int64_t first, int64_t recor
     if (worst != 0) std::memset(shadows, core.Derive(worst), records * kRecord);
 }
 
+void SetEffort(Instruction& instruction, const char* timedAs, int64_t records)
+{
+    instruction.effort.timedAs = timedAs;
+    instruction.effort.laneBits = 32;
+    instruction.effort.repeats = CeilDiv(records, kRepeatBits / 32);
+}
+
 void CheckLocal(Core& core, std::initializer_list<const Operand*> operands)
 {
     for (const Operand* operand : operands) core.CheckMemory("each operand", *operand, {Memory::UB});
@@ -44,11 +51,15 @@ void Sort(const Operand& dst, const Operand& scores, const Operand& indices, int
     core.CheckRange("repeatTime", repeats, 0, 255);
     const int64_t size = scores.elementBytes;
     const int64_t count = repeats * kPerRepeat;
-    core.Begin(PIPE_V)
+    Instruction& instruction = core.Begin(PIPE_V)
         .Reads("the scores", scores, Bytes(count * size), kBlock)
         .Reads("the indices", indices, Bytes(count * 4), kBlock)
         .Writes("dst", dst, Bytes(count * kRecord), kBlock);
-    core.Issue();
+    // A whole sort then merges four runs at a time.
+    int64_t passes = 1;
+    for (int64_t runs = whole ? repeats : 1; runs > 1; runs = CeilDiv(runs, 4)) ++passes;
+    SetEffort(instruction, "Sort32", passes * count);
+    if (!core.Issue()) return;
 
     std::vector<int64_t> order(count);
     std::iota(order.begin(), order.end(), 0);
@@ -111,7 +122,8 @@ void Merge(const Operand& dst, const Operand queues[4], const AscendC::MrgSort4I
         }
     }
     instruction.Writes("dst", dst, Bytes(sources.size() * kRecord), kBlock);
-    IssueDisjoint(core);
+    SetEffort(instruction, "MrgSort", sources.size());
+    if (!IssueDisjoint(core)) return;
     core.Move(dst, {Memory::UB}, [&](char* to, const char* from) {
         for (size_t i = 0; i < sources.size(); ++i) Store(to + i * kRecord, Load<uint64_t>(from + sources[i]));
     });
@@ -132,7 +144,7 @@ void SplitRecords(const Operand& scores, const Operand& indices, const Operand& 
         .Reads("the records", records, Bytes(count * kRecord), kBlock)
         .Writes("the scores", scores, Bytes(count * size), kBlock)
         .Writes("the indices", indices, Bytes(count * 4), kBlock);
-    core.Issue();
+    if (!core.Issue()) return;
     core.Move({Memory::UB}, records, [&](char* to, const char* from) {
         const std::vector<char> copy(from, from + count * kRecord);
         for (int64_t i = 0; i < count; ++i) {

@@ -2,6 +2,7 @@
 #include "kukri/sim/ascendc/vector/transpose.hpp"
 
 #include "execute/vector/overlap.hpp"
+#include "timing/recorder.hpp"
 
 namespace kukri::sim::vec {
 namespace {
@@ -40,7 +41,7 @@ void Transpose(const Operand& dst, const Operand& src, const Operand& tmp, const
         core.CheckRange("hSize", params.hSize, kLines, kLines);
         core.CheckRange("wSize", params.wSize, kLines, kLines);
         core.Begin(PIPE_V).Reads("src", src, Bytes(kFractal), kBlock).Writes("dst", dst, Bytes(kFractal), kBlock);
-        dst.address == src.address ? core.Issue() : IssueDisjoint(core);
+        if (!(dst.address == src.address ? core.Issue() : IssueDisjoint(core))) return;
         return core.Move(dst, src, [](char* to, const char* from) {
             TransposeMatrix<uint16_t>(to, std::string(from, kFractal).data(), kLines, kLines);
         });
@@ -62,7 +63,7 @@ void Transpose(const Operand& dst, const Operand& src, const Operand& tmp, const
         .Writes("dst", dst, Bytes(params.nSize * image), kBlock)
         .Writes("tmp", tmp, Bytes((toPixels ? channels + 2 : 2 * channels + 1) * kBlock * (size == 1 ? 32 : 16)),
                 kBlock);
-    IssueDisjoint(core);
+    if (!IssueDisjoint(core)) return;
     core.Move(dst, src, [&](char* to, const char* from) {
         for (int64_t n = 0; n < params.nSize; ++n)
             TransposeMatrix(to + n * image, from + n * image, toPixels ? channels : pixels,
@@ -89,7 +90,7 @@ void TransposeBlocks(const Operand dst[16], const Operand src[16], const AscendC
             .Reads("src", src[i], Bytes(line).Repeat(params.repeatTimes, params.srcRepStride * kBlock).At(from), kBlock)
             .Writes("dst", dst[i], Bytes(line).Repeat(params.repeatTimes, params.dstRepStride * kBlock).At(to), kBlock);
     }
-    core.Issue();
+    if (!core.Issue()) return;
 
     const Operand ub{Memory::UB};
     core.Move(ub, ub, [&](char* target, const char* source) {
@@ -113,7 +114,7 @@ void ReadAddressList(uint64_t addresses[16], const Operand& list)
     if (!core.OnVector()) return;
     core.CheckMemory("the list", list, {Memory::UB});
     core.Begin(PIPE_V).Reads("the list", list, Bytes(kList * sizeof(uint64_t)), kBlock);
-    core.Issue();
+    if (!core.Issue()) core.recorder->NeedData();
     std::memcpy(addresses, core.Data(list), kList * sizeof(uint64_t));
 }
 

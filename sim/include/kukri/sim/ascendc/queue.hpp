@@ -190,8 +190,9 @@ public:
         return Get<T>();
     }
     template <class T>
-    KUKRI_SIM_CALL void EnQue(const LocalTensor<T>& /*tensor*/)
+    KUKRI_SIM_CALL bool EnQue(const LocalTensor<T>& /*tensor*/)
     {
+        return true;
     }
     template <class T>
     KUKRI_SIM_CALL void FreeTensor(const LocalTensor<T>& /*tensor*/)

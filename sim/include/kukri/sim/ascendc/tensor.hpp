@@ -58,6 +58,7 @@ struct TBuffAddr {
     TBufHandle bufferHandle = nullptr;
     uint8_t logicPos = static_cast<uint8_t>(TPosition::MAX);
     uint32_t blockEnd = 0; ///< where the block that it lies in ends, whatever its own size becomes
+    bool confined = false; ///< to a block of a TPipe, which SetSize cannot enlarge
 };
 
 template <class T>
@@ -145,7 +146,7 @@ public:
     KUKRI_SIM_CALL operator kukri::sim::Operand() const
     {
         const uint64_t own = address_.dataLen == 0 ? 0 : uint64_t{address_.bufferAddr} + address_.dataLen;
-        const uint64_t end = own > address_.blockEnd ? own : address_.blockEnd;
+        const uint64_t end = own > address_.blockEnd && !address_.confined ? own : address_.blockEnd;
         // One that was put together by hand may have no size at all.
         return {kukri::sim::MemoryOf(static_cast<TPosition>(address_.logicPos)), kukri::sim::kTypeOf<T>,
                 sizeof(PrimType), address_.bufferAddr, end == 0 ? UINT32_MAX : (end + 31) / 32 * 32};
@@ -168,6 +169,7 @@ public:
     {
         address_ = origin_ = reinterpret_cast<uint64_t>(buffer);
         size_ = elements;
+        bypass_ = 0; // on a card the hint is part of the address
     }
 
     KUKRI_SIM_CALL GlobalTensor operator[](uint64_t offset) const
@@ -202,18 +204,21 @@ public:
     KUKRI_SIM_CALL void SetShapeInfo(const ShapeInfo& shape) { shape_ = shape; }
 
     /// Changes no result.
-    template <CacheRwMode = CacheRwMode::RW>
-    KUKRI_SIM_CALL void SetL2CacheHint(CacheMode /*mode*/)
+    template <CacheRwMode accesses = CacheRwMode::RW>
+    KUKRI_SIM_CALL void SetL2CacheHint(CacheMode mode)
     {
+        constexpr auto kBits = static_cast<uint8_t>(accesses);
+        bypass_ = mode == CacheMode::CACHE_MODE_DISABLE ? bypass_ | kBits : bypass_ & ~kBits;
     }
 
     KUKRI_SIM_CALL operator kukri::sim::Operand() const
     {
-        return {kukri::sim::Memory::GM, kukri::sim::kTypeOf<T>, sizeof(PrimType), address_, origin_};
+        return {kukri::sim::Memory::GM, kukri::sim::kTypeOf<T>, sizeof(PrimType), address_, origin_, false, bypass_};
     }
 
 private:
     uint64_t address_ = 0, origin_ = 0, size_ = 0;
+    uint8_t bypass_ = 0;
     ShapeInfo shape_;
 };
 

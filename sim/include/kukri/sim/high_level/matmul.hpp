@@ -19,6 +19,7 @@ struct Object {
     CubeFormat cFormat = CubeFormat::ND;
     bool longRows = false;
     int operandBits = 16;
+    bool constantTiling = false, multipleLoads = false, unitFlag = false; ///< these change only its speed
 
     bool initialized = false;
     TCubeTiling tiling;
@@ -32,19 +33,27 @@ struct Object {
 KUKRI_SIM_CALL void Init(Object& object, const TCubeTiling* tiling);
 KUKRI_SIM_CALL bool Iterate(Object& object, bool partialSum);
 KUKRI_SIM_CALL void GetTile(Object& object, const Operand& c, uint8_t atomic, bool sequential);
-KUKRI_SIM_CALL void IterateAll(Object& object, const Operand& c, uint8_t atomic, bool sequential);
+KUKRI_SIM_CALL void IterateAll(Object& object, const Operand& c, uint8_t atomic, bool sequential, bool waits);
+KUKRI_SIM_CALL void WaitIterateAll(Object& object);
+
+KUKRI_SIM_CALL constexpr const MatmulConfig& ConfigOf(const MatmulConfig& config) { return config; }
+KUKRI_SIM_CALL constexpr const MatmulConfig& ConfigOf(const MatmulApiStaticTiling& tiling) { return tiling.cfg; }
+
+/// What is constant takes the place of what the host has planned, if it has.
+KUKRI_SIM_CALL void InitConstant(Object& object, const TCubeTiling& constant, const TCubeTiling* planned);
 
 KUKRI_SIM_CALL inline void Register() {}
 
 template <class Matmul>
-KUKRI_SIM_CALL void Register(Matmul& /*initializedLater*/)
+KUKRI_SIM_CALL void Register(Matmul& object)
 {
+    if (Matmul::kNeedsNoTiling) object.Init(nullptr);
 }
 
 template <class Matmul, class... Rest>
 KUKRI_SIM_CALL void Register(Matmul& object, const TCubeTiling* tiling, Rest&&... rest)
 {
-    if (tiling != nullptr) object.Init(tiling);
+    if (tiling != nullptr || Matmul::kNeedsNoTiling) object.Init(tiling);
     Register(rest...);
 }
 
@@ -60,12 +69,17 @@ KUKRI_SIM_CALL void RequestMatmul();
 
 namespace AscendC {
 
-template <class A, class B, class C, class Bias = C, const auto& config = CFG_NORM>
+template <class A, class B, class C, class Bias = C, const auto& config = CFG_NORM, class Callbacks = MatmulCallBackFunc<>>
 class Matmul {
     using Operand = kukri::sim::Operand;
     using Result = typename C::T;
+    static constexpr bool kConstant = std::is_same_v<std::decay_t<decltype(config)>, MatmulApiStaticTiling>;
+    static constexpr MatmulConfig kConfig = kukri::sim::matmul::ConfigOf(config);
+    static_assert(Callbacks::kNone, "the virtual NPU's Matmul object takes no callbacks");
 
 public:
+    static constexpr bool kNeedsNoTiling = kConstant && kConfig.singleCoreM > 0;
+
     KUKRI_SIM_CALL Matmul()
     {
         static_assert(A::layout == LayoutMode::NONE && B::layout == LayoutMode::NONE,
@@ -74,12 +88,19 @@ public:
         self_.b = {{}, B::format, B::isTrans};
         self_.cFormat = C::format;
         self_.operandBits = SizeOfBits<typename A::T>::value;
-        self_.longRows = config.intrinsicsCheck;
+        self_.longRows = kConfig.intrinsicsCheck;
+        self_.constantTiling = kConstant;
+        self_.multipleLoads = kConfig.doMultiDataLoad;
+        self_.unitFlag = kConfig.enUnitFlag;
     }
 
     KUKRI_SIM_CALL void Init(const TCubeTiling* tiling, TPipe* /*pipe*/ = nullptr)
     {
-        kukri::sim::matmul::Init(self_, tiling);
+        if constexpr (kConstant) {
+            kukri::sim::matmul::InitConstant(self_, config, tiling);
+        } else {
+            kukri::sim::matmul::Init(self_, tiling);
+        }
     }
 
     template <template <class> class Tensor>
@@ -154,7 +175,7 @@ public:
     KUKRI_SIM_CALL void IterateAll(const Tensor<Result>& c, uint8_t enAtomic = 0, bool enSequentialWrite = false,
                                    bool /*waitIterateAll*/ = false, bool fakeMsg = false)
     {
-        if (!fakeMsg) kukri::sim::matmul::IterateAll(self_, c, enAtomic, enSequentialWrite);
+        if (!fakeMsg) kukri::sim::matmul::IterateAll(self_, c, enAtomic, enSequentialWrite, sync);
     }
 
     KUKRI_SIM_CALL void End()
@@ -163,8 +184,9 @@ public:
         streaming_ = false;
     }
 
-    // A product is complete when its call returns, and is staged nowhere.
-    KUKRI_SIM_CALL void WaitIterateAll() {}
+    KUKRI_SIM_CALL void WaitIterateAll() { kukri::sim::matmul::WaitIterateAll(self_); }
+
+    // A product is staged nowhere.
     template <class... Where>
     KUKRI_SIM_CALL void SetWorkspace(const Where&... /*staging*/)
     {
@@ -184,8 +206,8 @@ private:
     bool streaming_ = false, fetched_ = false;
 };
 
-template <class A, class B, class C, class Bias = C, const auto& config = CFG_NORM>
-using MatmulImpl = Matmul<A, B, C, Bias, config>;
+template <class A, class B, class C, class Bias = C, const auto& config = CFG_NORM, class Callbacks = MatmulCallBackFunc<>>
+using MatmulImpl = Matmul<A, B, C, Bias, config, Callbacks>;
 
 } // namespace AscendC
 
