@@ -33,8 +33,10 @@ kukri_test(sim LIBRARIES kukri::sim
     sim/vector/reduce_test.cpp sim/vector/select_test.cpp)
 kukri_test(check LIBRARIES kukri::sim
   SOURCES check/cores_test.cpp check/field_reports_test.cpp check/memory_test.cpp check/pipes_test.cpp)
+kukri_test(timing LIBRARIES kukri::sim SOURCES timing/advice_test.cpp timing/model_test.cpp timing/timing_only_test.cpp)
 target_precompile_headers(sim_test PRIVATE sim/bench.hpp)
 target_precompile_headers(check_test REUSE_FROM sim_test)
+target_precompile_headers(timing_test REUSE_FROM sim_test)
 if(KUKRI_BUILD_CLI)
   kukri_test(driver LIBRARIES kukri_driver SOURCES driver/rewriter_test.cpp)
 endif()

@@ -168,6 +168,30 @@ TEST_F(Cores, APolledSemaphoreOrdersWhatPrecededIt)
     }
 }
 
+TEST_F(Cores, ASemaphoreBehindARawPointer)
+{
+    volatile int32_t& word = *semaphoreMemory.Data<int32_t>();
+    const auto kernel = [&](int64_t producer, bool finishesFirst) {
+        if (GetBlockIdx() == producer) {
+            DataCopy(gm, Ones(0), 64);
+            if (finishesFirst) Drain();
+            word = 1;
+            CleanLine(semaphores);
+        } else {
+            while (CleanLine(semaphores), word == 0) {
+            }
+            DataCopy(Ub(0), gm, 64);
+        }
+        Drain();
+    };
+    for (const int64_t producer : {0, 1}) {
+        word = 0;
+        EXPECT_EQ(Checked(kTwoVectors, [&] { kernel(producer, true); }), "");
+        word = 0;
+        EXPECT_THAT(Checked(kTwoVectors, [&] { kernel(producer, false); }), IsError("race", "bytes 0 to 255"));
+    }
+}
+
 TEST_F(Cores, AnAtomicCounterIsABarrier)
 {
     const auto barrier = [&] {

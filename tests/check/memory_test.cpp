@@ -163,6 +163,26 @@ TEST(Bounds, APipesTensorEndsWithItsBlock)
     EXPECT_THAT(RunKernel(kOneVector, [&] { kernel(33); }), IsWarning("bounds"));
 }
 
+TEST(Bounds, SetSizeDoesNotEnlargeAPipesBlock)
+{
+    const auto kernel = [] {
+        TPipe pipe;
+        TBuf<> buffer;
+        pipe.InitBuffer(buffer, 256);
+        LocalTensor<float> tensor = buffer.Get<float>();
+        tensor.SetSize(128);
+        Duplicate(tensor, 0.0F, 128);
+    };
+    EXPECT_THAT(Checked(kOneVector, kernel), IsError("bounds", "256 bytes past its tensor"));
+}
+
+TEST(Parameters, ScratchMustNotOverlapAnOperand)
+{
+    const auto kernel = [](uint32_t scratch) { Sigmoid(Ub(256), Ones(0), Ub<uint8_t>(scratch, 256), 64), Drain(); };
+    EXPECT_THAT(Checked(kOneVector, [&] { kernel(224); }), IsError("parameter", "tmp overlaps"));
+    EXPECT_EQ(Checked(kOneVector, [&] { kernel(512); }), "");
+}
+
 TEST(Parameters, OverlapWithinAnInstruction)
 {
     const auto run = [](const std::function<void(LocalTensor<float>)>& call) {

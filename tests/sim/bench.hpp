@@ -48,11 +48,11 @@ inline std::string OnVector(const std::function<void()>& kernel) { return RunKer
 
 class DeviceBytes {
 public:
-    explicit DeviceBytes(size_t bytes)
+    explicit DeviceBytes(size_t bytes, bool zeroed = true)
     {
         aclrtSetDevice(0);
         EXPECT_EQ(aclrtMalloc(&data_, bytes, ACL_MEM_MALLOC_HUGE_FIRST), ACL_SUCCESS);
-        EXPECT_EQ(aclrtMemset(data_, bytes, 0, bytes), ACL_SUCCESS);
+        EXPECT_EQ(aclrtMemset(data_, bytes, 0, zeroed ? bytes : 0), ACL_SUCCESS);
     }
     ~DeviceBytes() { aclrtFree(data_); }
     DeviceBytes(const DeviceBytes&) = delete;

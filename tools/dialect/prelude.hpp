@@ -12,6 +12,7 @@
 #define __aicore__ __attribute__((device))
 #define __device__ __attribute__((device))
 #define __host__ __attribute__((host))
+#define KUKRI_UNCOUNTED
 #define KUKRI_SIM_CALL __host__ __aicore__
 
 #ifdef __CUDA_ARCH__

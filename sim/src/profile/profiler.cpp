@@ -68,9 +68,12 @@ void Profiler::Finish(timing::Recording& recording, const LaunchConfig& config, 
     kernel.name = program.name.empty() ? "kernel" : program.name;
     kernel.blocks = config.blocks;
 
-    const auto [first, last] = shown_.equal_range(kernel.name);
+    int64_t instructions = 0;
+    for (const LineProfile& line : kernel.lines) instructions += line.count;
+    const std::string work = Concat(kernel.name, ' ', config.blocks, ' ', instructions);
+    const auto [first, last] = shown_.equal_range(work);
     const bool novel = std::none_of(first, last, [&](const auto& shown) { return std::abs(kernel.timeUs / shown.second - 1) < 0.01; });
-    if (novel) shown_.emplace(kernel.name, kernel.timeUs);
+    if (novel) shown_.emplace(work, kernel.timeUs);
     timelinesLeft_ -= spans ? 1 : 0;
     for (const Lane& lane : kernel.timeline) spansLeft_ -= std::min(spansLeft_, lane.spans.size());
     if (!directory_.empty()) Publish(kernel, novel);

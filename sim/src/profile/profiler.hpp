@@ -48,7 +48,7 @@ private:
     const Chip* chip_ = nullptr; // that `l2_` is of
     size_t spansLeft_ = 400000;
     int timelinesLeft_ = 32;
-    std::multimap<std::string, double> shown_; // times, by kernel
+    std::multimap<std::string, double> shown_; // times, by kernel and amount of work
 };
 
 } // namespace kukri::sim

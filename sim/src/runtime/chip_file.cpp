@@ -197,11 +197,11 @@ ChipTiming ReadTiming(Settings& settings)
         if ((bytes & (bytes - 1)) != 0) Refuse(settings.Take(section, key).place, key, " must be a power of two");
     }
     section = "memory";
-    timing.memory = {rate("l2_tb_s"), rate("hbm_peak_tb_s"), rate("hbm_read_tb_s"), rate("hbm_write_tb_s"), time("hbm_burst_bytes"), time("same_line_window_ns"), time("same_line_l2_ns"), time("same_line_hbm_ns")};
+    timing.memory = {rate("l2_tb_s"), rate("hbm_peak_tb_s"), rate("hbm_read_tb_s"), rate("hbm_write_tb_s"), count("hbm_channels", 1), time("hbm_burst_bytes"), time("same_line_window_ns"), time("same_line_l2_ns"), time("same_line_hbm_ns")};
     section = "vector";
     timing.vector = {time("start_cycles"), time("write_conflict_cycles")};
     section = "matmul";
-    timing.matmul = {time("constant_step_cycles"), time("runtime_step_cycles"), time("load_cycles"), time("runtime_setup_cycles")};
+    timing.matmul = {time("constant_step_cycles"), time("runtime_step_cycles"), time("load_cycles"), time("setup_cycles"), time("runtime_setup_cycles")};
     ReadVectorCalls(settings, timing);
     return timing;
 }

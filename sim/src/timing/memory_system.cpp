@@ -1,8 +1,10 @@
 #include "timing/memory_system.hpp"
 
+#include <utility>
+
 namespace kukri::sim::timing {
 
-MemorySystem::MemorySystem(const Chip& chip, L2Cache& l2) : l2_(l2), recent_(size_t{1} << kRecentBits)
+MemorySystem::MemorySystem(const Chip& chip, L2Cache& l2) : l2_(l2), channelFree_(chip.timing.memory.hbmChannels), recent_(size_t{1} << kRecentBits)
 {
     const auto& memory = chip.timing.memory;
     const auto perByte = [&](double terabytesPerSecond) { return chip.CyclesIn(1e-3 / terabytesPerSecond); };
@@ -19,49 +21,51 @@ MemorySystem::MemorySystem(const Chip& chip, L2Cache& l2) : l2_(l2), recent_(siz
     hbmCollision_ = chip.CyclesIn(memory.sameLineHbmNs);
 }
 
+double MemorySystem::UseChannel(uint64_t line, double now, double cycles)
+{
+    // Lines are spread at random, so the channels queue before all of them are busy.
+    line = (line ^ line >> 17) * 0xD6E8FEB86659FD93U;
+    line = (line ^ line >> 32) * 0xD6E8FEB86659FD93U;
+    double& free = channelFree_[(line >> 32) * channelFree_.size() >> 32];
+    return free = std::max(free, now) + cycles * channelFree_.size();
+}
+
 double MemorySystem::Serve(double now, double delivered, const Batch& batch, const Transfer& transfer, uint32_t core, Line& line)
 {
     const bool fetches = !transfer.write || transfer.atomic;
-    double read = 0, written = 0; // bytes of HBM
-    double arrives = 0;           // lines that an earlier miss is still fetching
-    int collisions = 0;
-    std::array<Recent*, Batch::kCapacity> filled;
-    int fills = 0;
+    double answered = 0;
+    bool missed = false;
     for (int i = 0; i < batch.count; ++i) {
         const uint64_t index = batch.addresses[i] >> lineBits_;
         Recent& recent = RecentOf(index);
         if (recent.line != index) recent = {index, now, 0, core};
-        collisions += recent.core != core && now - recent.time < window_ ? 1 : 0;
+        const bool collides = std::exchange(recent.core, core) != core && now - recent.time < window_;
         recent.time = now;
-        recent.core = core;
+        line.collisions += collides ? 1 : 0;
+        l2Free_ = std::max(l2Free_, now) + batch.sizes[i] * l2Byte_ * (transfer.atomic ? 2 : 1) + (collides && !transfer.bypass ? l2Collision_ : 0);
+
+        double read = 0, written = 0; // bytes of HBM
         if (transfer.bypass) {
-            (transfer.write ? written : read) += std::max<double>(batch.sizes[i], burstBytes_);
+            (transfer.write ? written : read) = std::max<double>(batch.sizes[i], burstBytes_);
             if (transfer.write) l2_.Drop(index);
-            continue;
+        } else {
+            const L2Cache::Outcome outcome = l2_.Access(index, transfer.write);
+            written = outcome.wroteBack ? lineBytes_ : 0;
+            read = !outcome.hit && fetches ? lineBytes_ : 0;
+            if (outcome.hit) answered = std::max(answered, recent.arrives);
+            if (outcome.hit && !transfer.write) traffic.hitBytes += batch.sizes[i];
         }
-        const L2Cache::Outcome outcome = l2_.Access(index, transfer.write);
-        if (outcome.wroteBack) written += lineBytes_;
-        if (outcome.hit) arrives = std::max(arrives, recent.arrives);
-        if (outcome.hit && !transfer.write) traffic.hitBytes += batch.sizes[i];
-        if (outcome.hit || !fetches) continue;
-        read += lineBytes_;
-        filled[fills++] = &recent;
+        if (read + written == 0) continue;
+        traffic.hbmBytes += read + written;
+        missed |= read > 0;
+        const double served = UseChannel(index, now, read * readByte_ + written * writeByte_ + (collides && transfer.bypass ? hbmCollision_ : 0));
+        recent.arrives = served + (read > 0 ? miss_ : hit_);
+        answered = std::max(answered, recent.arrives);
     }
     line.requests += batch.count;
-    line.collisions += collisions;
     traffic.bytes += batch.bytes;
     traffic.readBytes += transfer.write ? 0 : batch.bytes;
-    traffic.hbmBytes += read + written;
-
-    l2Free_ = std::max(l2Free_, now) + batch.bytes * l2Byte_ * (transfer.atomic ? 2 : 1) + (transfer.bypass ? 0 : collisions * l2Collision_);
-    double served = std::max(delivered, l2Free_);
-    if (read + written > 0) {
-        hbmFree_ = std::max(hbmFree_, now) + read * readByte_ + written * writeByte_ + (transfer.bypass ? collisions * hbmCollision_ : 0);
-        served = std::max(served, hbmFree_);
-    }
-    const double answered = std::max(arrives, served + (read > 0 ? miss_ : hit_));
-    for (int i = 0; i < fills; ++i) filled[i]->arrives = answered;
-    return answered;
+    return std::max(answered, std::max(delivered, l2Free_) + (missed ? miss_ : hit_));
 }
 
 } // namespace kukri::sim::timing

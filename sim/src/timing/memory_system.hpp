@@ -1,4 +1,4 @@
-// What all cores share: L2 and HBM. Each serves requests in their order of arrival, at its own rate.
+// What all cores share: L2, and the channels of HBM. Each serves requests in their order of arrival, at its own rate.
 #pragma once
 
 #include "kukri/sim/chip.hpp"
@@ -42,12 +42,16 @@ private:
 
     Recent& RecentOf(uint64_t line) { return recent_[line * 0x9E3779B97F4A7C15U >> (64 - kRecentBits)]; }
 
+    /// Returns when the line's channel has done `cycles` of the whole HBM's work.
+    double UseChannel(uint64_t line, double now, double cycles);
+
     L2Cache& l2_;
     int lineBits_;
     // In cycles; the first three for each byte.
     double l2Byte_, readByte_, writeByte_, hit_, miss_, window_, l2Collision_, hbmCollision_;
     double lineBytes_, burstBytes_;
-    double l2Free_ = 0, hbmFree_ = 0;
+    double l2Free_ = 0;
+    std::vector<double> channelFree_;
     std::vector<Recent> recent_;
 };
 

@@ -30,13 +30,13 @@ struct ChipTiming {
         double l1Rate, ubRate, cubeStoreRate, vectorStoreRate, issue, cubeRequests, vectorRequests, hitNs, missNs, lineBytes, splitBytes;
     } global;
     struct {
-        double l2TbS, hbmPeakTbS, hbmReadTbS, hbmWriteTbS, hbmBurstBytes, sameLineWindowNs, sameLineL2Ns, sameLineHbmNs;
+        double l2TbS, hbmPeakTbS, hbmReadTbS, hbmWriteTbS, hbmChannels, hbmBurstBytes, sameLineWindowNs, sameLineL2Ns, sameLineHbmNs;
     } memory;
     struct {
         double start, writeConflict;
     } vector;
     struct {
-        double constantStep, runtimeStep, load, runtimeSetup;
+        double constantStep, runtimeStep, load, setup, runtimeSetup;
     } matmul;
 
     /// By the name of a vector call, for 16-bit and 32-bit lanes.

@@ -47,7 +47,8 @@ Schedule::Schedule(Core& caller, const Object& object)
 
 void Schedule::SetUp()
 {
-    if (!object_.constantTiling && !std::exchange(server_.planned, true)) recorder_.Spend(recorder_.timing.matmul.runtimeSetup);
+    const auto& costs = recorder_.timing.matmul;
+    if (!std::exchange(server_.planned, true)) recorder_.Spend(costs.setup + (object_.constantTiling ? 0 : costs.runtimeSetup));
 }
 
 void Schedule::Multiply(const Source& a, const Source& b, Span rows, Span cols)

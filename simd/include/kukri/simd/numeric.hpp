@@ -5,6 +5,11 @@
 #include <cstdint>
 #include <cstring>
 
+// Marks software for what an NPU does in one instruction or none. A profiling build leaves it out of its counts.
+#ifndef KUKRI_UNCOUNTED
+#define KUKRI_UNCOUNTED
+#endif
+
 namespace kukri::simd {
 
 enum class DType : uint8_t { Float32, Float16, BFloat16, Int8, Int32 };
@@ -49,7 +54,10 @@ struct Half {
     Half() = default;
     constexpr Half(float value) : bits(Round(value)) {}
 
-    constexpr operator float() const
+    constexpr operator float() const { return Widen(bits); }
+
+private:
+    KUKRI_UNCOUNTED static constexpr float Widen(uint16_t bits)
     {
         const uint32_t sign = (bits & 0x8000U) << 16;
         const uint32_t magnitude = bits & 0x7FFFU;
@@ -58,8 +66,7 @@ struct Half {
         return BitCast<float>(sign | BitCast<uint32_t>(static_cast<float>(magnitude) * 0x1p-24F));
     }
 
-private:
-    static constexpr uint16_t Round(float value)
+    KUKRI_UNCOUNTED static constexpr uint16_t Round(float value)
     {
         const uint32_t sign = BitCast<uint32_t>(value) >> 16 & 0x8000U;
         const uint32_t magnitude = BitCast<uint32_t>(value) & 0x7FFFFFFFU;
@@ -86,7 +93,7 @@ struct BFloat16 {
     constexpr operator float() const { return BitCast<float>(uint32_t{bits} << 16); }
 
 private:
-    static constexpr uint16_t Round(uint32_t value)
+    KUKRI_UNCOUNTED static constexpr uint16_t Round(uint32_t value)
     {
         const bool nan = (value & 0x7FFFFFFFU) > 0x7F800000U;
         return static_cast<uint16_t>((nan ? value | 0x00400000U : value + 0x7FFFU + (value >> 16 & 1U)) >> 16);

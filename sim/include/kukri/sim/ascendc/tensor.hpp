@@ -143,7 +143,7 @@ public:
     KUKRI_SIM_CALL ShapeInfo GetShapeInfo() const { return shape_; }
     KUKRI_SIM_CALL void SetShapeInfo(const ShapeInfo& shape) { shape_ = shape; }
 
-    KUKRI_SIM_CALL operator kukri::sim::Operand() const
+    KUKRI_SIM_CALL KUKRI_UNCOUNTED operator kukri::sim::Operand() const
     {
         const uint64_t own = address_.dataLen == 0 ? 0 : uint64_t{address_.bufferAddr} + address_.dataLen;
         const uint64_t end = own > address_.blockEnd && !address_.confined ? own : address_.blockEnd;
