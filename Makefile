@@ -2,7 +2,7 @@
 PYTHON := $(CURDIR)/.env/test/bin/python
 PRESETS := default clang $(if $(filter x86_64,$(shell uname -m)),aarch64)
 
-.PHONY: all configure demo test lint peers bench-checker clean
+.PHONY: all configure demo test lint peers bench-checker calibrate clean
 
 all: configure
 	cmake --build --preset default
@@ -12,11 +12,13 @@ configure:
 	@cmake --preset default >/dev/null
 
 demo: configure
-	@cmake --build --preset default --target kukri_cli gemm_cpu gemm_sim
+	@cmake --build --preset default --target kukri_cli gemm_cpu
 	@build/examples/gemm_cpu
-	@build/examples/gemm_sim
 	@echo "A kernel that lacks a flag, under kukri check:"
 	@build/bin/kukri check examples/scale.asc -DFORGET_A_FLAG; test $$? = 66
+	@echo "The library's GEMM, under kukri profile:"
+	@build/bin/kukri profile examples/gemm.cpp --html build/demo.html 2>&1
+	@echo "Open build/demo.html for its timeline."
 
 test:
 	@scripts/setup.sh test
@@ -41,6 +43,9 @@ peers:
 
 bench-checker: all
 	@python3 bench/checker.py
+
+calibrate: all
+	@python3 calibration/report.py $(ARGS)
 
 clean:
 	rm -rf build

@@ -67,7 +67,8 @@ Measurement Measure(const ops::Call& call, double seconds, bool native)
     const sim::ProfileScope scope;
     execution.Run();
     result.modelledUs = scope.TimeUs();
-    for (const sim::KernelProfile& kernel : scope.Kernels()) result.cubeShare += kernel.CubeShare() * kernel.timeUs / result.modelledUs;
+    for (const sim::KernelProfile& kernel : scope.Kernels())
+        result.cubeShare += kernel.CubeShare() * kernel.timeUs / result.modelledUs;
     return result;
 }
 
@@ -84,9 +85,10 @@ void Run(const Request& request)
     }
 
     const bool native = request.target.name == "cpu";
-    std::printf("%s on %s, %s, threads: %d%s\n", op.name.c_str(), request.target.name.c_str(),
-                simd::ActiveIsa().c_str(), simd::NumThreads(),
-                native ? "" : " (time and GFLOP/s are this machine's, emulating; the NPU's are modelled, with L2 cold)");
+    std::printf(
+        "%s on %s, %s, threads: %d%s\n", op.name.c_str(), request.target.name.c_str(), simd::ActiveIsa().c_str(),
+        simd::NumThreads(),
+        native ? "" : " (time and GFLOP/s are this machine's, emulating; the NPU's are modelled, with L2 cold)");
     std::printf("%-18s %-28s %-9s %12s %10s%s\n", "name", "shape", "dtype", "time (us)", "GFLOP/s",
                 native ? "   of peak" : "  modelled (us)  of cube peak");
     for (const ops::DType type : types) {
@@ -96,7 +98,8 @@ void Run(const Request& request)
             const double rate = op.workload.operations(one.sizes) / seconds;
             std::printf("%-18s %-28s %-9s %12.1f %10.1f", sim::Printable(one.name).c_str(),
                         Describe(one.sizes, op.workload).c_str(), NameOf(type), seconds * 1e6, rate / 1e9);
-            native ? std::printf(" %8.0f%%\n", 100 * rate / peak) : std::printf(" %14.1f %12.0f%%\n", modelledUs, 100 * cubeShare);
+            native ? std::printf(" %8.0f%%\n", 100 * rate / peak)
+                   : std::printf(" %14.1f %12.0f%%\n", modelledUs, 100 * cubeShare);
             std::fflush(stdout);
         }
     }

@@ -12,11 +12,16 @@ namespace {
 
 void List()
 {
-    std::printf("%-6s %-15s %5s %7s %5s %7s %8s %9s %13s\n", "chip", "vendor's name", "cube", "vector", "MHz", "L2 MiB", "HBM GiB", "HBM TB/s", "fp16 TFLOP/s");
+    std::printf("%-6s %-15s %5s %7s %5s %7s %8s %9s %13s\n", "chip", "vendor's name", "cube", "vector", "MHz", "L2 MiB",
+                "HBM GiB", "HBM TB/s", "fp16 TFLOP/s");
     for (const sim::Chip& chip : sim::Chips()) {
-        std::printf("%-6s %-15s %5u %7u %5.0f %7d %8d %9.1f %13.1f\n", chip.name.c_str(), chip.soc.c_str(), chip.cubeCores, chip.vectorCores, chip.clockMhz, static_cast<int>(chip.l2Bytes >> 20), static_cast<int>(chip.hbmBytes >> 30), chip.timing.memory.hbmPeakTbS, 2e-6 * chip.timing.cube.fp16Macs * chip.cubeCores * chip.clockMhz);
+        std::printf("%-6s %-15s %5u %7u %5.0f %7d %8d %9.1f %13.1f\n", chip.name.c_str(), chip.soc.c_str(),
+                    chip.cubeCores, chip.vectorCores, chip.clockMhz, static_cast<int>(chip.l2Bytes >> 20),
+                    static_cast<int>(chip.hbmBytes >> 30), chip.timing.memory.hbmPeakTbS,
+                    2e-6 * chip.timing.cube.fp16Macs * chip.cubeCores * chip.clockMhz);
     }
-    std::puts("\n`kukri chips NAME` prints every constant with its source. Save and edit that, and pass its path to --chip.");
+    std::puts(
+        "\n`kukri chips NAME` prints every constant with its source. Save and edit that, and pass its path to --chip.");
 }
 
 void Show(const std::string& name)

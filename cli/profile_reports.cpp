@@ -31,12 +31,14 @@ void ProfileRequest::AddOptions(CLI::App& app)
     app.add_flag("--cold-l2", coldCache, "Empty L2 before every launch, not only before the first");
 }
 
-ProfileReports::ProfileReports(const ProfileRequest& request, driver::Path directory) : request_(request), directory_(std::move(directory))
+ProfileReports::ProfileReports(const ProfileRequest& request, driver::Path directory)
+    : request_(request), directory_(std::move(directory))
 {
     std::string words = std::string(request.timingOnly ? "timing-only " : "") + (request.coldCache ? "cold-l2 " : "");
     for (size_t i = 0; i < files_.size(); ++i) {
         if (request.paths[i].empty()) continue;
-        if (std::count(request.paths.begin(), request.paths.end(), request.paths[i]) > 1) throw std::invalid_argument("two reports would go to " + request.paths[i]);
+        if (std::count(request.paths.begin(), request.paths.end(), request.paths[i]) > 1)
+            throw std::invalid_argument("two reports would go to " + request.paths[i]);
         files_[i].emplace(request.paths[i]);
         words.append(kFormats[i]).append(" ");
     }
@@ -58,7 +60,10 @@ void ProfileReports::Commit(int programStatus)
     for (const std::string& time : times) total += std::stod(time);
     if (times.empty()) std::fputs("kukri: note: no kernel ran to its end, so there is nothing to profile\n", stderr);
     if (times.size() > 1) std::fprintf(stderr, "%zu launches: %.2f us in all, modelled\n", times.size(), total);
-    if (request_.timingOnly && programStatus != 0) std::fputs("kukri: note: with --timing-only no result is computed, so a program that checks its results fails\n", stderr);
+    if (request_.timingOnly && programStatus != 0)
+        std::fputs(
+            "kukri: note: with --timing-only no result is computed, so a program that checks its results fails\n",
+            stderr);
 }
 
 } // namespace kukri::cli

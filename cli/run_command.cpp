@@ -46,12 +46,14 @@ std::optional<Request> Parse(const Command& arguments, RunMode mode)
     app.add_option("--chip", request.chip, "910B1 (the default) to 910B4, A3, or a chip file");
     app.add_option("--timeout", request.timeout, "Seconds that a kernel may run (default: 60; 0 for no limit)")
         ->check(CLI::Range(0.0, 1e9));
-    app.add_option("--threads", request.threads, "How many threads run the cores (default: all; the checker and the timing model use one)")
+    app.add_option("--threads", request.threads,
+                   "How many threads run the cores (default: all; the checker and the timing model use one)")
         ->check(CLI::Range(0, 1024));
     app.add_option("--cce-auto-sync,--auto-sync", request.autoSync,
                    "Assume the barriers and flags that the vendor's compiler inserts (default: on)")
         ->check(CLI::IsMember({"on", "off"}));
-    mode == RunMode::Profile ? request.profile.AddOptions(app) : void(app.add_option("--json", request.json, "Also write the findings to this file"));
+    mode == RunMode::Profile ? request.profile.AddOptions(app)
+                             : void(app.add_option("--json", request.json, "Also write the findings to this file"));
     app.add_flag("--gdb", request.debugs, "Build with -O0 -g, and start gdb");
 
     const auto separator = std::find(arguments.begin(), arguments.end(), "--");
@@ -82,7 +84,8 @@ Path ProgramOf(const Request& request, RunMode mode, const driver::ScratchDirect
     }
     // Findings then name the sources as the command line does.
     const Command defaults{request.debugs ? "-O0" : "-O2", request.debugs ? "-g" : "-g0", "-fdebug-compilation-dir=."};
-    return driver::BuildCached(defaults + (mode == RunMode::Profile ? Command{"--profile"} : Command{}) + request.build, scratch);
+    return driver::BuildCached(defaults + (mode == RunMode::Profile ? Command{"--profile"} : Command{}) + request.build,
+                               scratch);
 }
 
 void SetEnvironment(const Request& request, bool checks, const Path& report)
@@ -90,7 +93,9 @@ void SetEnvironment(const Request& request, bool checks, const Path& report)
     setenv("KUKRI_CHECK", checks ? "1" : "0", 1);
     setenv("KUKRI_AUTO_SYNC", request.autoSync == "on" ? "1" : "0", 1);
     setenv("KUKRI_REPORT", report.c_str(), 1);
-    if (!request.chip.empty()) setenv("KUKRI_CHIP", (sim::IsChipFile(request.chip) ? absolute(Path(request.chip)) : Path(request.chip)).c_str(), 1);
+    if (!request.chip.empty())
+        setenv("KUKRI_CHIP",
+               (sim::IsChipFile(request.chip) ? absolute(Path(request.chip)) : Path(request.chip)).c_str(), 1);
     sim::CurrentChip(); // refuses a bad one before anything is built
     if (request.timeout) setenv("KUKRI_TIMEOUT", (std::ostringstream() << *request.timeout).str().c_str(), 1);
     if (request.threads > 0) setenv("OMP_NUM_THREADS", std::to_string(request.threads).c_str(), 1);

@@ -54,7 +54,7 @@ system_packages g++ clang binutils cmake ninja-build libcli11-dev libgtest-dev l
 case ${1:-build} in
   build) ;;
   test)
-    system_packages clang-format clang-tidy clang-tools libomp-dev gdb git
+    system_packages clang-format clang-tidy clang-tools libomp-dev gdb git chromium
     if [[ $(uname -m) == x86_64 ]]; then system_packages g++-aarch64-linux-gnu qemu-user; fi
     tools=(numpy ml_dtypes pytest mypy ruff nanobind scikit-build-core)
     if conda_client >/dev/null; then

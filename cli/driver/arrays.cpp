@@ -38,7 +38,8 @@ void PlaceOnChipArrays(Tokens& tokens, size_t qualifier, sim::Memory memory)
     size_t end = bracket;
     for (size_t name = bracket - 1; tokens.IsWord(name) && tokens[name + 1] == "["; name = end + 1) {
         for (end = name + 1; tokens[end] == "[";) end = tokens.Closer(end) + 1;
-        code += "auto& " + std::string(tokens[name]) + " = ::kukri::sim::OnChipArray<" + type + tokens.Spell({name + 1, end}) + ">(" + std::to_string(static_cast<int>(memory)) + ", [] {}); ";
+        code += "auto& " + std::string(tokens[name]) + " = ::kukri::sim::OnChipArray<" + type +
+                tokens.Spell({name + 1, end}) + ">(" + std::to_string(static_cast<int>(memory)) + ", [] {}); ";
         end = SkipAttributes(tokens, end);
         if (tokens[end] != ",") break;
     }

@@ -139,7 +139,8 @@ KernelDeclaration ReadKernel(Tokens& tokens, size_t index)
     kernel.body = {next + 1, tokens.Closer(next)};
     function.NameTheUnnamed();
     for (size_t i = open; i < next; ++i) {
-        if (IsOneOf(tokens[i], "__restrict", "__restrict__")) tokens.Erase({i, i + 1}); // type traits do not see through it
+        if (IsOneOf(tokens[i], "__restrict", "__restrict__"))
+            tokens.Erase({i, i + 1}); // type traits do not see through it
     }
     if (kernel.isTemplate && tokens[start + 1] == "<" && tokens[start + 2] != ">") {
         ListReader types(tokens, true);

@@ -23,7 +23,7 @@ struct KernelDeclaration {
     std::string self;
     bool isTemplate;
     std::vector<Parameter> parameters;
-    std::string scope = {}; ///< to put before the name where a parameter hides it
+    std::string scope = {};         ///< to put before the name where a parameter hides it
     std::optional<Range> body = {}; ///< between the braces
 };
 

@@ -48,8 +48,8 @@ std::string ByNameCode(const Tokens& tokens, const KernelDeclaration& kernel)
     return exported + function + " asm(\"aclrtlaunch_" + name + "\"); " + function + " { " + kernel.scope + name + '(' +
            WithoutFirstComma(List(kernel, &Parameter::Use)) +
            "); return ::kukri::sim::LaunchStaged(kukriBlocks, 0, kukriStream); }" + exported +
-           "const ::kukri::sim::KernelDescriptor kukri_kernel_" + name + " = ::kukri::sim::Kernel<void(" + WithoutFirstComma(declarations) +
-           ")>::Describe<" + name + ">(\"" + name + "\");";
+           "const ::kukri::sim::KernelDescriptor kukri_kernel_" + name + " = ::kukri::sim::Kernel<void(" +
+           WithoutFirstComma(declarations) + ")>::Describe<" + name + ">(\"" + name + "\");";
 }
 
 } // namespace

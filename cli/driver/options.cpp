@@ -96,7 +96,10 @@ private:
             options_.autoSync = value != "off";
         } else if (flag == "--profile") {
             // The scalar unit has no SIMD of its own, and the timing model counts its blocks, divisions and accesses.
-            options_.deviceOnly = options_.deviceOnly + Command{"-fsanitize-coverage=bb,no-prune,trace-pc,trace-div,trace-loads,trace-stores", "-fno-vectorize", "-fno-slp-vectorize", "-fno-unroll-loops", R"(-DKUKRI_UNCOUNTED=__attribute__((noinline, no_sanitize("coverage"))))"};
+            options_.deviceOnly = options_.deviceOnly +
+                                  Command{"-fsanitize-coverage=bb,no-prune,trace-pc,trace-div,trace-loads,trace-stores",
+                                          "-fno-vectorize", "-fno-slp-vectorize", "-fno-unroll-loops",
+                                          R"(-DKUKRI_UNCOUNTED=__attribute__((noinline, no_sanitize("coverage"))))"};
         } else if (flag == "--asc-aicore-lang") {
             language_ = Language::AscendC;
         } else if (flag == "-Xhost-start") {

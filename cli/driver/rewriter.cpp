@@ -115,7 +115,8 @@ private:
     std::string Scope() const
     {
         std::string scope = "::";
-        for (const std::optional<std::string>& name : namespaces_) scope += name.value_or("").empty() ? "" : *name + "::";
+        for (const std::optional<std::string>& name : namespaces_)
+            scope += name.value_or("").empty() ? "" : *name + "::";
         return scope;
     }
 
@@ -131,7 +132,8 @@ private:
         while (equals < tokens_.Size() && tokens_[equals] != "=") ++equals;
         size_t end = equals;
         while (end < tokens_.Size() && tokens_[end] != ";") ++end;
-        for (const size_t use : std::exchange(earlyTilings_, {})) tokens_.Replace(use, tokens_.Spell({equals + 1, end}));
+        for (const size_t use : std::exchange(earlyTilings_, {}))
+            tokens_.Replace(use, tokens_.Spell({equals + 1, end}));
     }
 
     /// A device pass reads main() for the kernels that it instantiates. Generating its code would only take time.

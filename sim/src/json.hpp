@@ -34,9 +34,11 @@ template <class Number, class = std::enable_if_t<std::is_arithmetic_v<Number>>>
 std::string Of(Number number)
 {
     if constexpr (std::is_same_v<Number, bool>) return number ? "true" : "false";
-    if constexpr (std::is_integral_v<Number>) return std::to_string(number);
+    const auto value = static_cast<double>(number);
+    if (std::is_integral_v<Number> || (value > 1e9 && value < 1e18))
+        return std::to_string(static_cast<int64_t>(number));
     char text[32];
-    return {text, std::to_chars(text, text + sizeof text, static_cast<double>(number), std::chars_format::general, 10).ptr};
+    return {text, std::to_chars(text, text + sizeof text, value, std::chars_format::general, 10).ptr};
 }
 
 inline const Raw kNull{"null"};
@@ -63,13 +65,15 @@ Raw Array(const Range& items, const Convert& convert)
 
 inline Raw Places(const std::vector<SourceLine>& lines)
 {
-    return Array(lines, [](const SourceLine& place) { return Object().Add("file", place.file).Add("line", place.line); });
+    return Array(lines,
+                 [](const SourceLine& place) { return Object().Add("file", place.file).Add("line", place.line); });
 }
 
 /// The first of `lines`, or nulls.
 inline Object& AddPlace(Object& object, const std::vector<SourceLine>& lines)
 {
-    return lines.empty() ? object.Add("file", kNull).Add("line", kNull) : object.Add("file", lines[0].file).Add("line", lines[0].line);
+    return lines.empty() ? object.Add("file", kNull).Add("line", kNull)
+                         : object.Add("file", lines[0].file).Add("line", lines[0].line);
 }
 
 } // namespace kukri::sim::json

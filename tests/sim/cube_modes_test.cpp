@@ -62,10 +62,9 @@ void CheckScaledStore(Model& model)
         const int64_t i = x / p.nSize, j = x % p.nSize;
         const int64_t width = std::min(kGroup, p.nSize - j / kGroup * kGroup);
         const Sum sum = in.before[(j / 16 * p.srcStride + i) * 16 + j % 16];
-        Model::Expect(
-            path == 2 ? local.second : global.second,
-            path == 0 ? i * p.dstStride + j : j / kGroup * p.dstStride * kGroup + i * width + j % kGroup,
-            Scaled<T>(sum, words.before[kPerColumn ? j : 0], p.reluEn));
+        Model::Expect(path == 2 ? local.second : global.second,
+                      path == 0 ? i * p.dstStride + j : j / kGroup * p.dstStride * kGroup + i * width + j % kGroup,
+                      Scaled<T>(sum, words.before[kPerColumn ? j : 0], p.reluEn));
     }
 }
 

@@ -7,7 +7,8 @@
 
 namespace kukri::test {
 
-inline sim::KernelProfile Profiled(const sim::LaunchConfig& config, const std::function<void()>& kernel, const sim::ProfileOptions& options = {true})
+inline sim::KernelProfile Profiled(const sim::LaunchConfig& config, const std::function<void()>& kernel,
+                                   const sim::ProfileOptions& options = {true})
 {
     const sim::ProfileScope scope(options);
     EXPECT_THAT(RunKernel(config, kernel), Not(HasSubstr("error")));

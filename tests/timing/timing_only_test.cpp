@@ -53,11 +53,14 @@ TEST_F(TimingOnly, TensorsTakeNoMemory)
     const DeviceBytes memory(kBytes);
     const GlobalTensor<float> gm = memory.As<float>();
     const auto kernel = [&] {
-        for (size_t at = 0; at < kBytes / 4; at += 8192) DataCopy(Ub(0, 8192), gm[at], 8192), DataCopy(gm[at], Ub(0, 8192), 8192);
+        for (size_t at = 0; at < kBytes / 4; at += 8192)
+            DataCopy(Ub(0, 8192), gm[at], 8192), DataCopy(gm[at], Ub(0, 8192), 8192);
     };
     EXPECT_EQ(Run(kernel), "");
     std::vector<unsigned char> resident(kBytes / getpagesize());
-    ASSERT_EQ(mincore(memory.Data() - reinterpret_cast<uintptr_t>(memory.Data()) % getpagesize(), kBytes, resident.data()), 0);
+    ASSERT_EQ(
+        mincore(memory.Data() - reinterpret_cast<uintptr_t>(memory.Data()) % getpagesize(), kBytes, resident.data()),
+        0);
     EXPECT_THAT(resident, testing::Each(0));
 }
 

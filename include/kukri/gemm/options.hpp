@@ -41,6 +41,7 @@ struct L1Stages;
 struct L0Stages;
 struct AccumulatorStages;
 struct UnitFlag;
+struct ShuffleK;
 } // namespace key
 
 } // namespace detail
@@ -79,21 +80,30 @@ struct UnitFlag {
     static constexpr bool kValue = kOn;
 };
 
-/// The policy of the loop over K: any of L1Stages, L0Stages, AccumulatorStages and UnitFlag.
+/// Starts each tile at another place in K, so that cores do not ask for the same lines at the same moment.
+template <bool kOn>
+struct ShuffleK {
+    using Key = detail::key::ShuffleK;
+    static constexpr bool kValue = kOn;
+};
+
+/// The policy of the loop over K: any of L1Stages, L0Stages, AccumulatorStages, UnitFlag and ShuffleK.
 template <class... Options>
 struct MainLoop {
     using Key = detail::key::MainLoop;
     static constexpr int kL1Stages = detail::Pick<L1Stages<2>, Options...>::kValue;
     static constexpr int kL0Stages = detail::Pick<L0Stages<2>, Options...>::kValue;
     static constexpr int kAccumulatorStages = detail::Pick<AccumulatorStages<1>, Options...>::kValue;
+    static constexpr bool kShuffleK = detail::Pick<ShuffleK<true>, Options...>::kValue;
     template <bool kDefault>
     static constexpr bool kUnitFlag = detail::Pick<UnitFlag<kDefault>, Options...>::kValue;
 
 private:
     using Keys = detail::KeySet<detail::key::L1Stages, detail::key::L0Stages, detail::key::AccumulatorStages,
-                                detail::key::UnitFlag>;
-    static_assert(Keys::kKnows<Options...> && Keys::kOnceEach<Options...>,
-                  "Kukri: MainLoop takes L1Stages, L0Stages, AccumulatorStages and UnitFlag, at most once each");
+                                detail::key::UnitFlag, detail::key::ShuffleK>;
+    static_assert(
+        Keys::kKnows<Options...> && Keys::kOnceEach<Options...>,
+        "Kukri: MainLoop takes L1Stages, L0Stages, AccumulatorStages, UnitFlag and ShuffleK, at most once each");
 };
 
 /// The layout of weights that were packed ahead of time into `PackedWeights`.

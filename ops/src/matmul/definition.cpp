@@ -69,13 +69,13 @@ std::pair<MatrixView, MatrixView> Operands(const Problem& problem)
     return {problem.Get<bool>("transpose_a") ? a.Transposed() : a, flipB ? b.Transposed() : b};
 }
 
-GemmShape DefaultCubeTile(DType input)
+GemmShape DefaultCubeTile(DType input, const GemmShape& shape, int cores)
 {
-    return VisitType(input, [](auto value) {
+    return VisitType(input, [&](auto value) {
         using T = decltype(value);
         using Storage = detail::CubeStorage<Arch::AtlasA2, MainLoop<>, Matrix<T>, Matrix<T>, Accumulator<T>, Beside<>>;
         constexpr GemmShape kTile = detail::CubeTileRules<Storage>::Complete({}).l1;
-        return kTile;
+        return detail::CubeTileRules<Storage>::Spread(kTile, shape, cores);
     });
 }
 
@@ -90,7 +90,7 @@ Tiling Tile(const Problem& problem, const std::vector<TensorDesc>& outputs, cons
     tiling.key = MatmulKey{typeIndex, a.columnMajor, b.columnMajor}.Encode();
     tiling.cores = platform.cores; // the CPU's plan wakes only as many as pay
     if (platform.arch != 0) {
-        const GemmShape tile = DefaultCubeTile(types.first);
+        const GemmShape tile = DefaultCubeTile(types.first, {a.rows, b.cols, a.cols}, platform.cores);
         tiling.cores =
             static_cast<int>(std::clamp<int64_t>(CeilDiv(a.rows, tile.m) * CeilDiv(b.cols, tile.n), 1, platform.cores));
     }

@@ -119,7 +119,7 @@ struct PipeState {
 struct ProductTile {
     int64_t rows = 0, cols = 0;
     std::vector<uint32_t> sums;
-    std::vector<uint8_t> shadows; // one for each sum, or none
+    std::vector<uint8_t> shadows;     // one for each sum, or none
     timing::Signal* answer = nullptr; ///< of the last IterateAll that did not wait
 };
 

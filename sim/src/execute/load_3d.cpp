@@ -38,7 +38,9 @@ public:
     double RunsPerFractal() const
     {
         if (params_.strideW > 1) return kLines;
-        return taps_ == 1 && outW_ == image_.width && params_.strideH == 1 ? 1 : 1 + static_cast<double>(kLines - std::gcd(kLines, outW_)) / outW_;
+        return taps_ == 1 && outW_ == image_.width && params_.strideH == 1
+                   ? 1
+                   : 1 + static_cast<double>(kLines - std::gcd(kLines, outW_)) / outW_;
     }
     int64_t Cols() const { return params_.channelSize * taps_; }
 

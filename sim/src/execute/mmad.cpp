@@ -239,7 +239,8 @@ void Run(Core& core, const Operand& dst, const Operand& a, const Operand& b, con
     if (start == Start::BiasTable) instruction.Reads("bias", table, Bytes(shape.n * 4), kSumRow);
     if (start == Start::Previous) instruction.Reads("dst", dst, result, kSumFractal);
     instruction.Writes("dst", dst, result, kSumFractal).interlocked = shape.m / kLines * (shape.n / kLines) >= 10;
-    instruction.effort.product = {params.m, params.n, params.k, static_cast<int32_t>(WidthOf(a)), core.state.cube.hf32, sparse};
+    instruction.effort.product = {params.m, params.n, params.k, static_cast<int32_t>(WidthOf(a)), core.state.cube.hf32,
+                                  sparse};
     if (!IssueWithUnitFlag(core, instruction, params.unitFlag)) return;
 
     thread_local Workspace space;

@@ -29,7 +29,8 @@ public:
     std::optional<Token> Arrive(int64_t round, int64_t participants, const Token& token)
     {
         Round& open = rounds_[round];
-        open.token = {Join(open.token.knowledge, token.knowledge), token.site, timing::Join(open.token.signal, token.signal)};
+        open.token = {Join(open.token.knowledge, token.knowledge), token.site,
+                      timing::Join(open.token.signal, token.signal)};
         if (++open.arrivals < participants) return std::nullopt;
         return rounds_.extract(round).mapped().token;
     }

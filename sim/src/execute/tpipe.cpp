@@ -30,8 +30,8 @@ void Start(Core& core, AscendC::TPipe* owner)
 
 TBuffAddr Block(TPosition position, int64_t address, int64_t bytes)
 {
-    return {static_cast<uint32_t>(bytes), static_cast<uint32_t>(address), nullptr, static_cast<uint8_t>(position),
-            static_cast<uint32_t>(address + bytes), true};
+    return {static_cast<uint32_t>(bytes),   static_cast<uint32_t>(address),         nullptr,
+            static_cast<uint8_t>(position), static_cast<uint32_t>(address + bytes), true};
 }
 
 TBuffAddr Reserve(Core& core, Pool* pool, TPosition position, uint32_t bytes)
@@ -156,8 +156,12 @@ TBuffAddr Part(const TBuffAddr& whole, uint64_t offset, uint64_t bytes)
         core.Flag(Problem::Capacity, "needs ", offset + bytes, " bytes of a TBuf that has ", whole.dataLen);
     if (offset % kBlock != 0)
         core.Flag(Problem::Parameter, "the offset is ", offset, "; it must be a multiple of ", kBlock);
-    return {static_cast<uint32_t>(bytes), static_cast<uint32_t>(whole.bufferAddr + offset), nullptr, whole.logicPos,
-            whole.blockEnd, true};
+    return {static_cast<uint32_t>(bytes),
+            static_cast<uint32_t>(whole.bufferAddr + offset),
+            nullptr,
+            whole.logicPos,
+            whole.blockEnd,
+            true};
 }
 
 TBuffAddr Unclaimed(TPosition position)

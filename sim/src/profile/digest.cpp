@@ -18,7 +18,8 @@ std::string NameOf(bool cube, pipe_t pipe) { return Concat(KindOf(cube), '.', si
 
 class Digester {
 public:
-    Digester(const timing::Trace& trace, const timing::Replayed& replayed, const Chip& chip) : trace_(trace), replayed_(replayed), chip_(chip)
+    Digester(const timing::Trace& trace, const timing::Replayed& replayed, const Chip& chip)
+        : trace_(trace), replayed_(replayed), chip_(chip)
     {
         for (const CoreTimes& core : replayed.cores) ++coresOfKind_[core.cube ? 1 : 0];
     }
@@ -32,7 +33,8 @@ public:
         AddCores();
         for (int i = 1; i < kMemoryCount; ++i) {
             const auto memory = static_cast<Memory>(i);
-            if (trace_.peakBytes[i] > 0) kernel_.buffers.push_back({Concat(memory), trace_.peakBytes[i], CapacityOf(memory)});
+            if (trace_.peakBytes[i] > 0)
+                kernel_.buffers.push_back({Concat(memory), trace_.peakBytes[i], CapacityOf(memory)});
         }
         AddLines();
         AddTimeline();
@@ -49,7 +51,9 @@ private:
         const double hertz = chip_.clockMhz * 1e6;
         const timing::Traffic& traffic = replayed_.traffic;
         kernel_.flops = replayed_.flops;
-        kernel_.cubePeakFlops = (replayed_.flops > 0 ? replayed_.flops / replayed_.cubeCycles : 2 * chip_.timing.cube.fp16Macs) * chip_.cubeCores * hertz;
+        kernel_.cubePeakFlops =
+            (replayed_.flops > 0 ? replayed_.flops / replayed_.cubeCycles : 2 * chip_.timing.cube.fp16Macs) *
+            chip_.cubeCores * hertz;
         kernel_.vectorOperations = replayed_.vectorOperations;
         kernel_.vectorPeakOperations = kLanes * chip_.vectorCores * hertz;
         kernel_.gmBytes = traffic.bytes;
@@ -93,7 +97,8 @@ private:
                 indexOfLine_.push_back(-1);
                 continue;
             }
-            const LineProfile fresh{Resolve(trace_.sites.Describe(line.site, "").stack), trace_.sites.CallAt(line.site), NameOf(line.cube, line.pipe)};
+            const LineProfile fresh{Resolve(trace_.sites.Describe(line.site, "").stack), trace_.sites.CallAt(line.site),
+                                    NameOf(line.cube, line.pipe)};
             std::string key = fresh.call + fresh.pipe;
             for (const SourceLine& place : fresh.stack) key += place.file + ':' + std::to_string(place.line);
             const auto [found, added] = known.try_emplace(key, kernel_.lines.size());
@@ -128,10 +133,13 @@ private:
         Lane lane;
         lane.core = Concat(KindOf(core.cube), ' ', core.number);
         lane.pipe = sim::NameOf(pipe);
-        for (const auto& [start, end, line, heldBy, stall] : history.spans) lane.spans.push_back({chip_.Microseconds(start), chip_.Microseconds(end), line < 0 ? -1 : indexOfLine_[line], heldBy, stall});
+        for (const auto& [start, end, line, heldBy, stall] : history.spans)
+            lane.spans.push_back({chip_.Microseconds(start), chip_.Microseconds(end),
+                                  line < 0 ? -1 : indexOfLine_[line], heldBy, stall});
         lane.exactUntilUs = chip_.Microseconds(std::min(history.exactUntil, replayed_.cycles));
         lane.binUs = chip_.Microseconds(history.binCycles);
-        for (size_t i = 0; i < history.bins.size() && i * history.binCycles < replayed_.cycles; ++i) lane.occupancy.push_back(history.bins[i] / history.binCycles);
+        for (size_t i = 0; i < history.bins.size() && i * history.binCycles < replayed_.cycles; ++i)
+            lane.occupancy.push_back(history.bins[i] / history.binCycles);
         return lane;
     }
 
@@ -146,6 +154,9 @@ private:
 
 } // namespace
 
-KernelProfile Digest(const timing::Trace& trace, const timing::Replayed& replayed, const Chip& chip) { return Digester(trace, replayed, chip).Run(); }
+KernelProfile Digest(const timing::Trace& trace, const timing::Replayed& replayed, const Chip& chip)
+{
+    return Digester(trace, replayed, chip).Run();
+}
 
 } // namespace kukri::sim

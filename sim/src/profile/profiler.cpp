@@ -35,14 +35,19 @@ Profiler*& Current()
 {
     static Profiler* profiler = [] {
         const char* directory = std::getenv("KUKRI_PROFILE");
-        return directory == nullptr || *directory == '\0' ? nullptr : new Profiler({Wants("timing-only"), Wants("cold-l2"), Wants("trace") || Wants("html")}, directory);
+        return directory == nullptr || *directory == '\0'
+                   ? nullptr
+                   : new Profiler({Wants("timing-only"), Wants("cold-l2"), Wants("trace") || Wants("html")}, directory);
     }();
     return profiler;
 }
 
 } // namespace
 
-ProfileScope::ProfileScope(const ProfileOptions& options) : profiler_(std::make_unique<Profiler>(options, "")), outer_(std::exchange(Current(), profiler_.get())) {}
+ProfileScope::ProfileScope(const ProfileOptions& options)
+    : profiler_(std::make_unique<Profiler>(options, "")), outer_(std::exchange(Current(), profiler_.get()))
+{
+}
 ProfileScope::~ProfileScope() { Current() = outer_; }
 const std::vector<KernelProfile>& ProfileScope::Kernels() const { return profiler_->kernels; }
 double ProfileScope::TimeUs() const { return profiler_->totalUs; }
@@ -62,8 +67,10 @@ timing::Recording Profiler::Begin(const LaunchConfig& config)
 void Profiler::Finish(timing::Recording& recording, const LaunchConfig& config, const Program& program)
 {
     const Chip& chip = recording.chip;
-    if (std::exchange(chip_, &chip) != &chip || options.coldCache) l2_.emplace(chip.l2Bytes / static_cast<uint64_t>(chip.timing.global.lineBytes));
-    const std::optional<size_t> spans = options.timeline && timelinesLeft_ > 0 ? std::optional(spansLeft_ / 2) : std::nullopt;
+    if (std::exchange(chip_, &chip) != &chip || options.coldCache)
+        l2_.emplace(chip.l2Bytes / static_cast<uint64_t>(chip.timing.global.lineBytes));
+    const std::optional<size_t> spans =
+        options.timeline && timelinesLeft_ > 0 ? std::optional(spansLeft_ / 2) : std::nullopt;
     KernelProfile kernel = Digest(recording.trace, Replay(recording.trace, config, chip, *l2_, spans), chip);
     kernel.name = program.name.empty() ? "kernel" : program.name;
     kernel.blocks = config.blocks;
@@ -72,7 +79,8 @@ void Profiler::Finish(timing::Recording& recording, const LaunchConfig& config, 
     for (const LineProfile& line : kernel.lines) instructions += line.count;
     const std::string work = Concat(kernel.name, ' ', config.blocks, ' ', instructions);
     const auto [first, last] = shown_.equal_range(work);
-    const bool novel = std::none_of(first, last, [&](const auto& shown) { return std::abs(kernel.timeUs / shown.second - 1) < 0.01; });
+    const bool novel =
+        std::none_of(first, last, [&](const auto& shown) { return std::abs(kernel.timeUs / shown.second - 1) < 0.01; });
     if (novel) shown_.emplace(work, kernel.timeUs);
     timelinesLeft_ -= spans ? 1 : 0;
     for (const Lane& lane : kernel.timeline) spansLeft_ -= std::min(spansLeft_, lane.spans.size());
@@ -86,7 +94,8 @@ void Profiler::Publish(const KernelProfile& kernel, bool novel) const
 {
     std::fflush(stdout);
     if (novel) std::fputs(Summary(kernel).c_str(), stderr);
-    for (const auto& [format, name] : {std::pair(ReportFormat::Json, "json"), {ReportFormat::Trace, "trace"}, {ReportFormat::Html, "html"}}) {
+    for (const auto& [format, name] :
+         {std::pair(ReportFormat::Json, "json"), {ReportFormat::Trace, "trace"}, {ReportFormat::Html, "html"}}) {
         if (!Wants(name) || (format == ReportFormat::Html && !novel)) continue;
         Append(directory_, name, ReportPart(format, kernel, totalUs));
     }
@@ -96,7 +105,8 @@ void Profiler::Publish(const KernelProfile& kernel, bool novel) const
 bool Profiler::OnTransfer(uint64_t dst, uint64_t src, uint64_t dstBytes, uint64_t srcBytes)
 {
     const std::optional<Allocation> allocation = FindAllocation(dst);
-    const bool moves = !options.timingOnly || (known_.Has(src, src + srcBytes) && (dstBytes <= timing::KnownGlobal::kLargestUpload || !allocation));
+    const bool moves = !options.timingOnly || (known_.Has(src, src + srcBytes) &&
+                                               (dstBytes <= timing::KnownGlobal::kLargestUpload || !allocation));
     if (!allocation) return moves;
     known_.Set(dst, dst + dstBytes, moves);
     // The host's copies pass L2 by.

@@ -25,14 +25,20 @@ public:
     };
 
     /// With a `directory`, each profile goes there as parts of reports, and to standard error, and is not kept.
-    Profiler(const ProfileOptions& profileOptions, std::string directory) : options(profileOptions), directory_(std::move(directory)) {}
+    Profiler(const ProfileOptions& profileOptions, std::string directory)
+        : options(profileOptions), directory_(std::move(directory))
+    {
+    }
 
     timing::Recording Begin(const LaunchConfig& config);
     void Finish(timing::Recording& recording, const LaunchConfig& config, const Program& program);
 
     /// The host copies or, with no `src`, fills. Returns whether the bytes should move.
     bool OnTransfer(uint64_t dst, uint64_t src, uint64_t dstBytes, uint64_t srcBytes);
-    void OnAllocate(const Allocation& allocation) { known_.Set(allocation.address, allocation.address + allocation.reserved, true); }
+    void OnAllocate(const Allocation& allocation)
+    {
+        known_.Set(allocation.address, allocation.address + allocation.reserved, true);
+    }
 
     const ProfileOptions options;
     std::vector<KernelProfile> kernels;

@@ -76,24 +76,24 @@ function showRoofline(kernel) {
   const shown = roofs.flatMap(([, bandwidth, bytes]) => [peak / bandwidth, ...(bytes > 0 ? [work / bytes] : [])]);
   const [left, right] = [Math.floor(Math.log10(Math.min(...shown)) - 0.5), Math.ceil(Math.log10(Math.max(...shown)) + 0.3)];
   const [bottom, top] = [Math.floor(Math.log10(Math.min(rate, kernel.peaks.hbm * 10 ** left))), Math.log10(peak) + 0.4];
-  const x = (intensity) => 56 + (490 * (Math.log10(intensity) - left)) / (right - left);
+  const x = (intensity) => 56 + (484 * (Math.log10(intensity) - left)) / (right - left);
   const y = (perSecond) => 236 - (226 * (Math.log10(perSecond) - bottom)) / (top - bottom);
   for (let power = left; power <= right; ++power) {
     draw("line", { x1: x(10 ** power), x2: x(10 ** power), y1: 10, y2: 236 });
     draw("text", { x: x(10 ** power), y: 250, "text-anchor": "middle" }, Number(`1e${power}`));
   }
   for (let power = bottom; power <= top; ++power) {
-    draw("line", { x1: 56, x2: 546, y1: y(10 ** power), y2: y(10 ** power) });
+    draw("line", { x1: 56, x2: 540, y1: y(10 ** power), y2: y(10 ** power) });
     draw("text", { x: 50, y: y(10 ** power) + 4, "text-anchor": "end" }, Number(`1e${power - 12}`));
   }
   draw("text", { x: 300, y: 266, "text-anchor": "middle" }, `${unit} operations per byte`);
   draw("text", { x: 60, y: 20 }, "10¹² operations a second");
-  draw("text", { x: 544, y: y(peak) - 5, "text-anchor": "end" }, `${unit} peak`);
+  draw("text", { x: 538, y: y(peak) - 5, "text-anchor": "end" }, `${unit} peak`);
   roofs.forEach(([name, bandwidth, bytes, colour], i) => {
     const corners = [[10 ** left, bandwidth * 10 ** left], [peak / bandwidth, peak], [10 ** right, peak]];
     draw("polyline", { points: corners.map(([a, b]) => `${x(a)},${y(b)}`).join(" "), style: `stroke: ${colour}` });
     if (bytes > 0) draw("circle", { cx: x(work / bytes), cy: y(rate), r: 6 - 2 * i, fill: colour });
-    draw("text", { x: 540, y: 212 + 14 * i, "text-anchor": "end", fill: colour }, `● against ${name} traffic`);
+    draw("text", { x: 534, y: 212 + 14 * i, "text-anchor": "end", fill: colour }, `● against ${name} traffic`);
   });
 }
 
@@ -303,8 +303,9 @@ function show(kernel) {
   byId("subtitle").textContent = `Modelled for the ${kernel.chip}. Nothing here was measured on a card.`;
   byId("files").replaceChildren(...kernel.sources.map((source) => make("option", source.file)));
   byId("pointed").textContent = kernel.timeline.length > 0 ? "" : "Only the first launches keep a timeline.";
-  const outermost = kernel.lines.find((line) => line.stack.length > 0)?.stack.at(-1).file;
-  byId("files").selectedIndex = kernel.sources.findIndex((source) => source.file === outermost);
+  const places = kernel.lines.flatMap((line) => line.stack);
+  const calls = kernel.sources.map(({ file }) => new Set(places.filter((at) => at.file === file).map((at) => at.line)).size);
+  byId("files").selectedIndex = calls.indexOf(Math.max(...calls));
   for (const part of [showFigures, showAdvice, showPipes, showRoofline, showSource]) part(kernel);
   Object.assign(view, { kernel, lanes: kernel.timeline.map(decode) });
   setRange(0, Infinity);

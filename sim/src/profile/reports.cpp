@@ -21,7 +21,13 @@ constexpr std::string_view kPage[] = {
 
 Object ToJson(const LineProfile& line)
 {
-    return Object().Add("call", line.call).Add("pipe", line.pipe).Add("count", line.count).Add("busy_us", line.busyUs).Add("stall_us", line.stallUs).Add("stack", json::Places(line.stack));
+    return Object()
+        .Add("call", line.call)
+        .Add("pipe", line.pipe)
+        .Add("count", line.count)
+        .Add("busy_us", line.busyUs)
+        .Add("stall_us", line.stallUs)
+        .Add("stack", json::Places(line.stack));
 }
 
 Object ToJson(const Advice& advice, const KernelProfile& kernel)
@@ -34,14 +40,20 @@ Object ToJson(const Advice& advice, const KernelProfile& kernel)
 Object ToJson(const KernelProfile& kernel)
 {
     Object pipes, buffers, cores, object;
-    for (const PipeProfile& pipe : kernel.pipes) pipes.Add(pipe.name, Object().Add("busy_us", pipe.busyUs).Add("stall_us", pipe.stallUs));
-    for (const BufferUse& buffer : kernel.buffers) buffers.Add(buffer.name, Object().Add("peak_bytes", buffer.peakBytes).Add("capacity", buffer.capacity));
+    for (const PipeProfile& pipe : kernel.pipes)
+        pipes.Add(pipe.name, Object().Add("busy_us", pipe.busyUs).Add("stall_us", pipe.stallUs));
+    for (const BufferUse& buffer : kernel.buffers)
+        buffers.Add(buffer.name, Object().Add("peak_bytes", buffer.peakBytes).Add("capacity", buffer.capacity));
     cores.Add("used", kernel.coresUsed).Add("available", kernel.coresAvailable).Add("fastest_us", kernel.fastestCoreUs);
     cores.Add("mean_us", kernel.meanCoreUs).Add("slowest_us", kernel.slowestCoreUs);
     object.Add("name", kernel.name).Add("time_us", kernel.timeUs).Add("pipes", pipes).Add("chip", kernel.chip);
     object.Add("blocks", kernel.blocks).Add("cores", cores).Add("buffers", buffers);
-    object.Add("flops", kernel.flops).Add("cube_share", kernel.CubeShare()).Add("vector_operations", kernel.vectorOperations);
-    object.Add("gm_bytes", kernel.gmBytes).Add("hbm_bytes", kernel.hbmBytes).Add("bandwidth_share", kernel.BandwidthShare());
+    object.Add("flops", kernel.flops)
+        .Add("cube_share", kernel.CubeShare())
+        .Add("vector_operations", kernel.vectorOperations);
+    object.Add("gm_bytes", kernel.gmBytes)
+        .Add("hbm_bytes", kernel.hbmBytes)
+        .Add("bandwidth_share", kernel.BandwidthShare());
     object.Add("l2_hit_rate", kernel.l2HitRate).Add("depends_on_data", kernel.dependsOnData);
     object.Add("advice", Array(kernel.advice, [&](const Advice& advice) { return ToJson(advice, kernel); }));
     return object.Add("lines", Array(kernel.lines, [](const LineProfile& line) { return ToJson(line); }));
@@ -67,7 +79,9 @@ private:
     static Track TrackOf(const Lane& lane)
     {
         const int process = (lane.core[0] == 'c' ? 1 : 1001) + std::stoi(lane.core.substr(lane.core.find(' ')));
-        return {process, process * 100 + static_cast<int>(std::string_view(" S MTE2 MTE1 M V FIX MTE3 ").find(' ' + lane.pipe + ' '))};
+        return {process,
+                process * 100 +
+                    static_cast<int>(std::string_view(" S MTE2 MTE1 M V FIX MTE3 ").find(' ' + lane.pipe + ' '))};
     }
 
     void WriteLane(const Lane& lane)
@@ -78,22 +92,27 @@ private:
         for (const Lane::Span& span : lane.spans) {
             const LineProfile* line = span.line < 0 ? nullptr : &kernel_.lines[span.line];
             Object details;
-            if (line != nullptr && !line->stack.empty()) details.Add("source", Concat(line->stack[0].file, ':', line->stack[0].line));
+            if (line != nullptr && !line->stack.empty())
+                details.Add("source", Concat(line->stack[0].file, ':', line->stack[0].line));
             const std::string call = line != nullptr ? line->call : (span.stall ? "exit" : "scalar code");
-            Slice(track, span.stall ? "stall: " + call : call, span.stall ? "stall" : "busy", span.startUs, span.endUs, details);
+            Slice(track, span.stall ? "stall: " + call : call, span.stall ? "stall" : "busy", span.startUs, span.endUs,
+                  details);
             if (span.heldBy >= 0) Arrow(kernel_.timeline[span.heldBy], track, span);
         }
         for (size_t i = 0; i < lane.occupancy.size(); ++i) {
             const double start = std::max(i * lane.binUs, lane.exactUntilUs);
             const double end = std::min((i + 1) * lane.binUs, kernel_.timeUs);
-            if (start < end && lane.occupancy[i] > 0) Slice(track, Concat(std::lround(100 * lane.occupancy[i]), "% busy"), "summary", start, end, {});
+            if (start < end && lane.occupancy[i] > 0)
+                Slice(track, Concat(std::lround(100 * lane.occupancy[i]), "% busy"), "summary", start, end, {});
         }
     }
 
     /// From the last work of the lane that ended the stall. Each end of an arrow must lie within a slice.
     void Arrow(const Lane& from, Track to, const Lane::Span& stall)
     {
-        const auto after = std::partition_point(from.spans.begin(), from.spans.end(), [&](const Lane::Span& span) { return span.startUs < stall.endUs - kInset; });
+        const auto after = std::partition_point(from.spans.begin(), from.spans.end(), [&](const Lane::Span& span) {
+            return span.startUs < stall.endUs - kInset;
+        });
         if (after == from.spans.begin() || stall.endUs > from.exactUntilUs) return;
         const std::string id = Concat(json::Of(startUs_), '/', ++arrows_);
         const double arrives = std::max(stall.startUs, stall.endUs - kInset);
@@ -107,14 +126,26 @@ private:
 
     Object Event(const char* phase, Track track, const std::string& name, double us) const
     {
-        return Object().Add("ph", phase).Add("pid", track.first).Add("tid", track.second).Add("name", name).Add("ts", Stamp(us));
+        return Object()
+            .Add("ph", phase)
+            .Add("pid", track.first)
+            .Add("tid", track.second)
+            .Add("name", name)
+            .Add("ts", Stamp(us));
     }
 
-    void Name(const char* what, Track track, const std::string& name) { Append(Event("M", track, what, 0).Add("args", Object().Add("name", name))); }
-
-    void Slice(Track track, const std::string& name, const char* category, double start, double end, const Object& details)
+    void Name(const char* what, Track track, const std::string& name)
     {
-        Append(Event("X", track, name, start).Add("dur", std::round((Stamp(end) - Stamp(start)) * 1e3) / 1e3).Add("cat", category).Add("args", details));
+        Append(Event("M", track, what, 0).Add("args", Object().Add("name", name)));
+    }
+
+    void Slice(Track track, const std::string& name, const char* category, double start, double end,
+               const Object& details)
+    {
+        Append(Event("X", track, name, start)
+                   .Add("dur", std::round((Stamp(end) - Stamp(start)) * 1e3) / 1e3)
+                   .Add("cat", category)
+                   .Add("args", details));
     }
 
     void Append(const Object& event) { events_.append(events_.empty() ? "" : ",").append(event.text); }
@@ -135,10 +166,14 @@ Object ToJson(const Lane& lane)
     for (const Lane::Span& span : lane.spans) {
         const int64_t start = std::llround(span.startUs * 1e3);
         const int64_t end = std::llround(span.endUs * 1e3);
-        spans.insert(spans.end(), {start - std::exchange(last, end), end - start, span.line, span.stall ? span.heldBy : -2});
+        spans.insert(spans.end(),
+                     {start - std::exchange(last, end), end - start, span.line, span.stall ? span.heldBy : -2});
     }
     Object object;
-    object.Add("core", lane.core).Add("pipe", lane.pipe).Add("exact_until_us", lane.exactUntilUs).Add("bin_us", lane.binUs);
+    object.Add("core", lane.core)
+        .Add("pipe", lane.pipe)
+        .Add("exact_until_us", lane.exactUntilUs)
+        .Add("bin_us", lane.binUs);
     object.Add("spans", Array(spans, [](int64_t value) { return value; }));
     return object.Add("occupancy", Array(lane.occupancy, [](float share) { return std::lround(100 * share); }));
 }
@@ -163,9 +198,14 @@ std::string PageData(const KernelProfile& kernel)
         for (const SourceLine& place : line.stack) files.insert(place.file);
     }
     Object peaks;
-    peaks.Add("cube", kernel.cubePeakFlops).Add("vector", kernel.vectorPeakOperations).Add("hbm", kernel.hbmPeakBytesPerSecond).Add("l2", kernel.l2PeakBytesPerSecond);
+    peaks.Add("cube", kernel.cubePeakFlops)
+        .Add("vector", kernel.vectorPeakOperations)
+        .Add("hbm", kernel.hbmPeakBytesPerSecond)
+        .Add("l2", kernel.l2PeakBytesPerSecond);
     Object data = ToJson(kernel);
-    data.Add("peaks", peaks).Add("sources", Array(files, [](const std::string& path) { return Object().Add("file", path).Add("text", SourceOf(path)); }));
+    data.Add("peaks", peaks).Add("sources", Array(files, [](const std::string& path) {
+                                     return Object().Add("file", path).Add("text", SourceOf(path));
+                                 }));
     return data.Add("timeline", Array(kernel.timeline, [](const Lane& lane) { return ToJson(lane); })).text;
 }
 
@@ -184,7 +224,8 @@ std::string Report(ReportFormat format, const std::vector<std::string>& parts)
     if (format == ReportFormat::Json) return R"({"version": 1, "modelled": true, "kernels": [)" + list + "]}\n";
     if (format == ReportFormat::Trace) return R"({"displayTimeUnit": "ns", "traceEvents": [)" + list + "]}\n";
     const auto& [page, script] = kPage;
-    return Concat(page, R"(<script id="data" type="application/json">[)", list, "]</script>\n<script>\n", script, "</script>\n");
+    return Concat(page, R"(<script id="data" type="application/json">[)", list, "]</script>\n<script>\n", script,
+                  "</script>\n");
 }
 
 } // namespace kukri::sim

@@ -23,7 +23,8 @@ std::string Place(const SourceLine& line) { return Concat(Printable(line.file), 
 std::string Places(const LineProfile& line)
 {
     std::string text = line.stack.empty() ? "(build with -g to see the line)" : Place(line.stack[0]);
-    const auto elsewhere = std::find_if(line.stack.begin(), line.stack.end(), [&](const SourceLine& caller) { return caller.file != line.stack[0].file; });
+    const auto elsewhere = std::find_if(line.stack.begin(), line.stack.end(),
+                                        [&](const SourceLine& caller) { return caller.file != line.stack[0].file; });
     if (line.stack.size() > 1) text += ", from " + Place(elsewhere != line.stack.end() ? *elsewhere : line.stack[1]);
     return text;
 }
@@ -31,12 +32,17 @@ std::string Places(const LineProfile& line)
 std::string Totals(const KernelProfile& kernel)
 {
     const double seconds = kernel.timeUs * 1e-6;
-    std::string text = Printed("  cube     %.1f%% of peak, %.1f TFLOP/s\n", 100 * kernel.CubeShare(), kernel.flops / seconds / 1e12);
+    std::string text =
+        Printed("  cube     %.1f%% of peak, %.1f TFLOP/s\n", 100 * kernel.CubeShare(), kernel.flops / seconds / 1e12);
     if (kernel.flops == 0) text.clear();
-    text += Printed("  memory   %.1f%% of HBM's peak bandwidth; the cores move %.3f TB/s, and %.0f%% of reads hit L2\n", 100 * kernel.BandwidthShare(), kernel.gmBytes / seconds / 1e12, 100 * kernel.l2HitRate);
-    text += Printed("  cores    %d of %d; fastest %.2f us, mean %.2f, slowest %.2f\n", kernel.coresUsed, kernel.coresAvailable, kernel.fastestCoreUs, kernel.meanCoreUs, kernel.slowestCoreUs);
+    text += Printed("  memory   %.1f%% of HBM's peak bandwidth; the cores move %.3f TB/s, and %.0f%% of reads hit L2\n",
+                    100 * kernel.BandwidthShare(), kernel.gmBytes / seconds / 1e12, 100 * kernel.l2HitRate);
+    text += Printed("  cores    %d of %d; fastest %.2f us, mean %.2f, slowest %.2f\n", kernel.coresUsed,
+                    kernel.coresAvailable, kernel.fastestCoreUs, kernel.meanCoreUs, kernel.slowestCoreUs);
     for (const BufferUse& buffer : kernel.buffers) {
-        text += Printed("%s%s %.4g of %.4g KiB%s", &buffer == &kernel.buffers.front() ? "  buffers  " : "", buffer.name.c_str(), buffer.peakBytes / 1024.0, buffer.capacity / 1024.0, &buffer == &kernel.buffers.back() ? "\n" : ", ");
+        text += Printed("%s%s %.4g of %.4g KiB%s", &buffer == &kernel.buffers.front() ? "  buffers  " : "",
+                        buffer.name.c_str(), buffer.peakBytes / 1024.0, buffer.capacity / 1024.0,
+                        &buffer == &kernel.buffers.back() ? "\n" : ", ");
     }
     return text;
 }
@@ -44,11 +50,14 @@ std::string Totals(const KernelProfile& kernel)
 std::string Pipes(const KernelProfile& kernel)
 {
     constexpr int kBar = 30;
-    const auto busiest = std::max_element(kernel.pipes.begin(), kernel.pipes.end(), [](auto& a, auto& b) { return a.busyUs < b.busyUs; });
+    const auto busiest = std::max_element(kernel.pipes.begin(), kernel.pipes.end(),
+                                          [](auto& a, auto& b) { return a.busyUs < b.busyUs; });
     std::string text = Printed("  %-12s %12s %12s\n", "pipe", "busy us", "stalled us");
     for (const PipeProfile& pipe : kernel.pipes) {
         const double share = pipe.busyUs / kernel.timeUs;
-        text += Printed("  %-12s %12.2f %12.2f  %-*s %3.0f%%%s\n", pipe.name.c_str(), pipe.busyUs, pipe.stallUs, kBar, std::string(share * kBar + 0.5, '#').c_str(), 100 * share, &pipe == &*busiest ? "  busiest" : "");
+        text +=
+            Printed("  %-12s %12.2f %12.2f  %-*s %3.0f%%%s\n", pipe.name.c_str(), pipe.busyUs, pipe.stallUs, kBar,
+                    std::string(share * kBar + 0.5, '#').c_str(), 100 * share, &pipe == &*busiest ? "  busiest" : "");
     }
     return text;
 }
@@ -63,7 +72,9 @@ std::string Stalls(const KernelProfile& kernel)
     std::stable_sort(lines.begin(), lines.end(), [](auto* a, auto* b) { return a->stallUs > b->stallUs; });
     lines.resize(std::min(lines.size(), kShown));
     std::string text = lines.empty() ? "" : "  longest stalls\n";
-    for (const LineProfile* line : lines) text += Concat(Printed("  %-12s %25.2f  ", line->pipe.c_str(), line->stallUs), line->call, " at ", Places(*line), '\n');
+    for (const LineProfile* line : lines)
+        text += Concat(Printed("  %-12s %25.2f  ", line->pipe.c_str(), line->stallUs), line->call, " at ",
+                       Places(*line), '\n');
     return text;
 }
 
@@ -71,12 +82,16 @@ std::string Stalls(const KernelProfile& kernel)
 
 std::string Summary(const KernelProfile& kernel)
 {
-    std::string text = Concat(Printable(kernel.name), "<<<", kernel.blocks, ">>>: ", Printed("%.2f", kernel.timeUs), " us, modelled for the ", Printable(kernel.chip), '\n', Totals(kernel), Pipes(kernel), Stalls(kernel));
+    std::string text =
+        Concat(Printable(kernel.name), "<<<", kernel.blocks, ">>>: ", Printed("%.2f", kernel.timeUs),
+               " us, modelled for the ", Printable(kernel.chip), '\n', Totals(kernel), Pipes(kernel), Stalls(kernel));
     for (const Advice& advice : kernel.advice) {
         const bool placed = advice.line >= 0 && !kernel.lines[advice.line].stack.empty();
-        text += Concat("  advice   ", placed ? Place(kernel.lines[advice.line].stack[0]) + ": " : "", advice.kind, ": ", advice.text, '\n');
+        text += Concat("  advice   ", placed ? Place(kernel.lines[advice.line].stack[0]) + ": " : "", advice.kind, ": ",
+                       advice.text, '\n');
     }
-    if (kernel.dependsOnData) text += "  warning  the kernel read data that --timing-only does not compute, so this time may be wrong\n";
+    if (kernel.dependsOnData)
+        text += "  warning  the kernel read data that --timing-only does not compute, so this time may be wrong\n";
     return text;
 }
 

@@ -157,7 +157,10 @@ aclError aclGetDeviceCapability(uint32_t device, aclDeviceInfo info, int64_t* va
         value);
 }
 
-const char* aclrtGetSocName() { return CheckDeviceId(__func__, 0) == ACL_SUCCESS ? CurrentChip().soc.c_str() : nullptr; }
+const char* aclrtGetSocName()
+{
+    return CheckDeviceId(__func__, 0) == ACL_SUCCESS ? CurrentChip().soc.c_str() : nullptr;
+}
 
 // The address is opaque, and the virtual NPU's flags need none.
 aclError aclrtGetHardwareSyncAddr(void** address) { return Answer(__func__, address, &phase); }

@@ -39,7 +39,8 @@ public:
         int64_t& ready = ready_[static_cast<int>(memory)];
         if (end <= ready) return;
         const int64_t upTo = std::min(CapacityOf(memory), (end / kLookAhead + 1) * kLookAhead);
-        poisoned_ ? Poison(Base(memory) + ready, upTo - ready) : void(std::memset(Base(memory) + ready, 0, upTo - ready));
+        poisoned_ ? Poison(Base(memory) + ready, upTo - ready)
+                  : void(std::memset(Base(memory) + ready, 0, upTo - ready));
         if (shadowed_) std::memset(Base(memory) + kShadowOffset + ready, kFreshOnChip, upTo - ready);
         ready = upTo;
     }

@@ -50,8 +50,10 @@ const Chip& LoadChip(const std::string& path)
     std::ifstream file(path, std::ios::binary);
     std::string text(kLargest + 1, '\0');
     text.resize(file.read(text.data(), text.size()).gcount());
-    if (!file.is_open() || file.bad()) throw std::invalid_argument(Concat("cannot read the chip file ", path, ": ", std::strerror(errno)));
-    if (text.size() > kLargest) throw std::invalid_argument(Concat(path, ": a chip file has at most ", kLargest, " bytes"));
+    if (!file.is_open() || file.bad())
+        throw std::invalid_argument(Concat("cannot read the chip file ", path, ": ", std::strerror(errno)));
+    if (text.size() > kLargest)
+        throw std::invalid_argument(Concat(path, ": a chip file has at most ", kLargest, " bytes"));
     return loaded.emplace(path, Parse(text, path, Chips())).first->second;
 }
 

@@ -29,12 +29,16 @@ std::string_view Trim(std::string_view text)
     return first == text.npos ? "" : text.substr(first, text.find_last_not_of(" \t") + 1 - first);
 }
 
-/// Only comments may be other than ASCII, so dropping the zero bytes of UTF-16 is enough.
+/// Only comments may be other than ASCII, so UTF-16 needs no real conversion.
 std::string WithoutEncoding(std::string_view bytes)
 {
-    std::string text(bytes);
-    if (text.rfind("\xFF\xFE", 0) == 0 || text.rfind("\xFE\xFF", 0) == 0) text.erase(std::remove(text.erase(0, 2).begin(), text.end(), '\0'), text.end());
-    return text.rfind("\xEF\xBB\xBF", 0) == 0 ? text.substr(3) : text;
+    const bool wide = bytes.rfind("\xFF\xFE", 0) == 0 || bytes.rfind("\xFE\xFF", 0) == 0;
+    std::string text(bytes.substr(wide ? 2 : (bytes.rfind("\xEF\xBB\xBF", 0) == 0 ? 3 : 0)));
+    if (!wide) return text;
+    std::string narrow;
+    const size_t low = bytes[0] == '\xFF' ? 0 : 1;
+    for (size_t i = 0; i + 1 < text.size(); i += 2) narrow += text[i + 1 - low] == 0 ? text[i + low] : '?';
+    return narrow;
 }
 
 std::vector<Setting> Split(std::string_view text, const std::string& path)
@@ -54,13 +58,15 @@ std::vector<Setting> Split(std::string_view text, const std::string& path)
         }
         const size_t equals = line.find('=');
         if (equals == line.npos) Refuse(place, "a line must be [section] or key = value");
-        Setting setting{section, std::string(Trim(line.substr(0, equals))), std::string(Trim(line.substr(equals + 1))), hash == whole.npos ? "" : std::string(Trim(whole.substr(hash + 1))), place};
+        Setting setting{section, std::string(Trim(line.substr(0, equals))), std::string(Trim(line.substr(equals + 1))),
+                        hash == whole.npos ? "" : std::string(Trim(whole.substr(hash + 1))), place};
         if (const size_t dot = setting.key.find('.'); section.empty() && dot != setting.key.npos) {
             setting.section = setting.key.substr(0, dot);
             setting.key.erase(0, dot + 1);
         }
         for (const Setting& earlier : settings) {
-            if (earlier.section == setting.section && earlier.key == setting.key) Refuse(place, setting.key, " is already set at ", earlier.place);
+            if (earlier.section == setting.section && earlier.key == setting.key)
+                Refuse(place, setting.key, " is already set at ", earlier.place);
         }
         settings.push_back(std::move(setting));
     }
@@ -73,15 +79,18 @@ double ToNumber(const Setting& setting, std::string_view text, double low, doubl
     digits.erase(std::remove(digits.begin(), digits.end(), '_'), digits.end());
     double value = 0;
     const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
-    if (error != std::errc{} || end != digits.data() + digits.size()) Refuse(setting.place, setting.key, " must be a number, not ", setting.value);
-    if (!(value >= low && value <= high)) Refuse(setting.place, setting.key, " is ", text, "; its range is ", low, " to ", high);
+    if (error != std::errc{} || end != digits.data() + digits.size())
+        Refuse(setting.place, setting.key, " must be a number, not ", setting.value);
+    if (!(value >= low && value <= high))
+        Refuse(setting.place, setting.key, " is ", text, "; its range is ", low, " to ", high);
     return value;
 }
 
 std::string ToText(const Setting& setting)
 {
     const std::string& value = setting.value;
-    if (value.size() < 3 || (value[0] != '"' && value[0] != '\'') || value.find(value[0], 1) != value.size() - 1) Refuse(setting.place, setting.key, " must be text in quotes");
+    if (value.size() < 3 || (value[0] != '"' && value[0] != '\'') || value.find(value[0], 1) != value.size() - 1)
+        Refuse(setting.place, setting.key, " must be text in quotes");
     return value.substr(1, value.size() - 2);
 }
 
@@ -91,14 +100,18 @@ public:
 
     Setting* Find(std::string_view section, std::string_view key)
     {
-        const auto found = std::find_if(all_.begin(), all_.end(), [&](const Setting& setting) { return setting.section == section && setting.key == key; });
+        const auto found = std::find_if(all_.begin(), all_.end(), [&](const Setting& setting) {
+            return setting.section == section && setting.key == key;
+        });
         return found == all_.end() ? nullptr : &*found;
     }
 
     const Setting& Take(std::string_view section, std::string_view key)
     {
         Setting* setting = Find(section, key);
-        if (setting == nullptr) Refuse(path_, section, section.empty() ? "" : ".", key, " is missing; set it, or start from a chip with base = \"910B1\"");
+        if (setting == nullptr)
+            Refuse(path_, section, section.empty() ? "" : ".", key,
+                   " is missing; set it, or start from a chip with base = \"910B1\"");
         setting->read = true;
         return *setting;
     }
@@ -140,12 +153,17 @@ public:
         std::vector<std::string> sections;
         std::map<std::string, std::string> lines;
         for (const Setting& setting : all_) {
-            if (!setting.read) Refuse(setting.place, "there is no constant ", setting.section, setting.section.empty() ? "" : ".", setting.key, "; `kukri chips 910B1` lists them");
-            if (lines.count(setting.section) == 0) sections.insert(setting.section.empty() ? sections.begin() : sections.end(), setting.section);
-            lines[setting.section] += Concat(setting.key, " = ", setting.value, setting.source.empty() ? "" : "  # ", setting.source, '\n');
+            if (!setting.read)
+                Refuse(setting.place, "there is no constant ", setting.section, setting.section.empty() ? "" : ".",
+                       setting.key, "; `kukri chips 910B1` lists them");
+            if (lines.count(setting.section) == 0)
+                sections.insert(setting.section.empty() ? sections.begin() : sections.end(), setting.section);
+            lines[setting.section] +=
+                Concat(setting.key, " = ", setting.value, setting.source.empty() ? "" : "  # ", setting.source, '\n');
         }
         std::string text;
-        for (const std::string& section : sections) text += (section.empty() ? "" : "\n[" + section + "]\n") + lines[section];
+        for (const std::string& section : sections)
+            text += (section.empty() ? "" : "\n[" + section + "]\n") + lines[section];
         return text;
     }
 
@@ -159,8 +177,11 @@ void ReadVectorCalls(Settings& settings, ChipTiming& timing)
     settings.TakeEach("repeat", [&](const Setting& setting) {
         const std::string_view pair = setting.value;
         const size_t comma = pair.find(',');
-        if (comma == pair.npos || pair.front() != '[' || pair.back() != ']') Refuse(setting.place, setting.key, " must be a pair, such as [4, 2]");
-        timing.repeatCycles[setting.key] = {ToNumber(setting, pair.substr(1, comma - 1), 0.01, 1e4), ToNumber(setting, pair.substr(comma + 1, pair.size() - comma - 2), 0.01, 1e4)};
+        if (comma == pair.npos || pair.front() != '[' || pair.back() != ']')
+            Refuse(setting.place, setting.key, " must be a pair, such as [4, 2]");
+        timing.repeatCycles[setting.key] = {
+            ToNumber(setting, pair.substr(1, comma - 1), 0.01, 1e4),
+            ToNumber(setting, pair.substr(comma + 1, pair.size() - comma - 2), 0.01, 1e4)};
     });
     settings.Take("recipe", "default");
     settings.TakeEach("recipe", [&](const Setting& setting) {
@@ -168,7 +189,9 @@ void ReadVectorCalls(Settings& settings, ChipTiming& timing)
         std::istringstream words(ToText(setting));
         for (std::string word; words >> word;) {
             const size_t star = word.find('*');
-            calls.insert(calls.end(), star == word.npos ? 1 : static_cast<size_t>(ToNumber(setting, word.substr(star + 1), 1, 1000)), word.substr(0, star));
+            calls.insert(calls.end(),
+                         star == word.npos ? 1 : static_cast<size_t>(ToNumber(setting, word.substr(star + 1), 1, 1000)),
+                         word.substr(0, star));
         }
     });
 }
@@ -183,35 +206,48 @@ ChipTiming ReadTiming(Settings& settings)
     section = "launch";
     timing.launch = {time("task_us"), time("block_start_us"), time("dispatch_us"), time("host_us")};
     section = "scalar";
-    timing.scalar = {time("block_cycles"), time("cold_block_cycles"), time("division_cycles"), time("unseen_code_cycles"), time("issue_cycles"), time("queue_call_cycles"), time("ub_access_cycles"), time("cache_hit_cycles"), count("queue_depth", 1)};
+    timing.scalar = {time("block_cycles"),       time("cold_block_cycles"), time("division_cycles"),
+                     time("unseen_code_cycles"), time("issue_cycles"),      time("queue_call_cycles"),
+                     time("ub_access_cycles"),   time("cache_hit_cycles"),  count("queue_depth", 1)};
     section = "sync";
     timing.sync = {time("flag_cycles"), time("cross_core_ns")};
     section = "cube";
-    timing.cube = {rate("fp16_macs"), rate("int8_macs"), rate("int4_macs"), rate("hf32_macs"), rate("fp32_macs"), time("gap_cycles"), time("latency_cycles")};
+    timing.cube = {rate("fp16_macs"), rate("int8_macs"),  rate("int4_macs"),     rate("hf32_macs"),
+                   rate("fp32_macs"), time("gap_cycles"), time("latency_cycles")};
     section = "local";
-    timing.local = {rate("l0a_rate"), rate("l0b_rate"), rate("table_rate"), rate("l0c_rate"), time("gap_cycles"), time("latency_cycles")};
+    timing.local = {rate("l0a_rate"), rate("l0b_rate"),   rate("table_rate"),
+                    rate("l0c_rate"), time("gap_cycles"), time("latency_cycles")};
     section = "global";
-    timing.global = {rate("l1_rate"), rate("ub_rate"), rate("cube_store_rate"), rate("vector_store_rate"), time("issue_cycles"), count("cube_requests", 1), count("vector_requests", 1), time("hit_ns"), time("miss_ns"), count("line_bytes", 64), count("split_bytes", 32)};
+    timing.global = {
+        rate("l1_rate"),      rate("ub_rate"),           rate("cube_store_rate"),     rate("vector_store_rate"),
+        time("issue_cycles"), count("cube_requests", 1), count("vector_requests", 1), time("hit_ns"),
+        time("miss_ns"),      count("line_bytes", 64),   count("split_bytes", 32)};
     for (const char* key : {"line_bytes", "split_bytes"}) {
         const uint32_t bytes = settings.Count(section, key, 32, timing.global.lineBytes);
         if ((bytes & (bytes - 1)) != 0) Refuse(settings.Take(section, key).place, key, " must be a power of two");
     }
     section = "memory";
-    timing.memory = {rate("l2_tb_s"), rate("hbm_peak_tb_s"), rate("hbm_read_tb_s"), rate("hbm_write_tb_s"), count("hbm_channels", 1), time("hbm_burst_bytes"), time("same_line_window_ns"), time("same_line_l2_ns"), time("same_line_hbm_ns")};
+    timing.memory = {
+        rate("l2_tb_s"),          rate("hbm_peak_tb_s"),   rate("hbm_read_tb_s"),       rate("hbm_write_tb_s"),
+        count("hbm_channels", 1), time("hbm_burst_bytes"), time("same_line_window_ns"), time("same_line_l2_ns"),
+        time("same_line_hbm_ns")};
     section = "vector";
     timing.vector = {time("start_cycles"), time("write_conflict_cycles")};
     section = "matmul";
-    timing.matmul = {time("constant_step_cycles"), time("runtime_step_cycles"), time("load_cycles"), time("setup_cycles"), time("runtime_setup_cycles")};
+    timing.matmul = {time("constant_step_cycles"), time("runtime_step_cycles"), time("load_cycles"),
+                     time("setup_cycles"), time("runtime_setup_cycles")};
     ReadVectorCalls(settings, timing);
     return timing;
 }
 
 } // namespace
 
-Chip ParseChip(std::string_view text, const std::string& path, const std::function<const Chip&(std::string_view)>& findBase)
+Chip ParseChip(std::string_view text, const std::string& path,
+               const std::function<const Chip&(std::string_view)>& findBase)
 {
     Settings settings(Split(WithoutEncoding(text), path), path);
-    if (const Setting* version = settings.Find("", "version"); version != nullptr && ToNumber(*version, version->value, 1, 1e9) > kVersion) {
+    if (const Setting* version = settings.Find("", "version");
+        version != nullptr && ToNumber(*version, version->value, 1, 1e9) > kVersion) {
         Refuse(version->place, "the file has version ", version->value, ", and this Kukri reads version ", kVersion);
     }
     if (const Setting* base = settings.Find("", "base")) {
@@ -227,7 +263,8 @@ Chip ParseChip(std::string_view text, const std::string& path, const std::functi
     chip.arch = settings.Count("chip", "arch", 2201, 2201);
     chip.cubeCores = settings.Count("chip", "cube_cores", 1, 128);
     chip.vectorCores = settings.Count("chip", "vector_cores", 1, 256);
-    if (chip.vectorCores != 2 * chip.cubeCores) Refuse(path, "vector_cores is ", chip.vectorCores, "; it must be twice cube_cores, which is ", chip.cubeCores);
+    if (chip.vectorCores != 2 * chip.cubeCores)
+        Refuse(path, "vector_cores is ", chip.vectorCores, "; it must be twice cube_cores, which is ", chip.cubeCores);
     chip.clockMhz = settings.Number("chip", "clock_mhz", 1);
     chip.l2Bytes = uint64_t{settings.Count("chip", "l2_mib", 1, 4096)} << 20;
     chip.hbmBytes = uint64_t{settings.Count("chip", "hbm_gib", 1, 1024)} << 30;

@@ -8,6 +8,7 @@
 namespace kukri::sim {
 
 /// `findBase` looks up the chip that the file builds on. Throws std::invalid_argument, naming `path` and the line.
-Chip ParseChip(std::string_view text, const std::string& path, const std::function<const Chip&(std::string_view)>& findBase);
+Chip ParseChip(std::string_view text, const std::string& path,
+               const std::function<const Chip&(std::string_view)>& findBase);
 
 } // namespace kukri::sim

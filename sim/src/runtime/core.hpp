@@ -166,7 +166,7 @@ public:
     Block& block;
     const CoreId id;
     CoreState state;
-    std::unique_ptr<CoreChecker> checker; ///< null unless the checker is on
+    std::unique_ptr<CoreChecker> checker;       ///< null unless the checker is on
     std::unique_ptr<timing::Recorder> recorder; ///< null unless the timing model is on
     const char* call = "";
     std::optional<Finding> fault;

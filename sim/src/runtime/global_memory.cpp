@@ -71,8 +71,13 @@ std::optional<Allocation> AllocateGlobal(uint64_t bytes, uint64_t reserved, bool
     mprotect(start, kGuard, PROT_NONE);
     mprotect(start + kGuard + usable, kGuard, PROT_NONE);
     char* const data = start + kGuard + kLead;
-    const Allocation allocation{
-        reinterpret_cast<uint64_t>(data), bytes, reserved, poisons && bytes <= kMaxPoisoned, false, CaptureHostStack(), heap.top};
+    const Allocation allocation{reinterpret_cast<uint64_t>(data),
+                                bytes,
+                                reserved,
+                                poisons && bytes <= kMaxPoisoned,
+                                false,
+                                CaptureHostStack(),
+                                heap.top};
     if (allocation.poisoned) {
         madvise(start + kGuard, usable, MADV_HUGEPAGE);
         Poison(data, reserved);

@@ -14,7 +14,7 @@ struct Allocation {
     uint64_t reserved = 0; ///< with the runtime's padding, which a kernel can touch without a fault
     bool poisoned = false;
     bool freed = false;
-    CallStack site; ///< of the call that made it, or that freed it
+    CallStack site;        ///< of the call that made it, or that freed it
     uint64_t physical = 0; ///< where the timing model takes it to lie
 
     bool Contains(uint64_t at) const { return at - address < reserved; }

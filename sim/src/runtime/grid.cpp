@@ -10,10 +10,12 @@
 
 namespace kukri::sim {
 
-Grid::Grid(const LaunchConfig& launch, const Program& kernel, LaunchChecker* launchChecker, timing::Recording* launchRecording)
+Grid::Grid(const LaunchConfig& launch, const Program& kernel, LaunchChecker* launchChecker,
+           timing::Recording* launchRecording)
     : config(launch),
       program(kernel),
-      checker(launchChecker), recording(launchRecording),
+      checker(launchChecker),
+      recording(launchRecording),
       maxResident_(launch.type.cubeCores > 0 ? chip.cubeCores : chip.vectorCores)
 {
 }

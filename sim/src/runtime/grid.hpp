@@ -26,7 +26,8 @@ struct Block {
 class Grid {
 public:
     /// Under the checker or the timing model, all cores run on the calling thread and in a fixed order.
-    Grid(const LaunchConfig& launch, const Program& kernel, LaunchChecker* launchChecker, timing::Recording* launchRecording);
+    Grid(const LaunchConfig& launch, const Program& kernel, LaunchChecker* launchChecker,
+         timing::Recording* launchRecording);
 
     /// Runs every block, and returns what stopped cores, the lowest core's first.
     std::vector<Finding> Run();

@@ -30,7 +30,10 @@ public:
     Mapping& operator=(const Mapping&) = delete;
 
     /// Gives back the memory and keeps the addresses, which then fault.
-    void Revoke() { (void)mmap(data_, bytes_, PROT_NONE, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0); }
+    void Revoke()
+    {
+        (void)mmap(data_, bytes_, PROT_NONE, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    }
 
     char* Data() const { return static_cast<char*>(data_); }
     size_t Size() const { return bytes_; }

@@ -18,7 +18,8 @@ public:
             const Effort::Sweep& sweep = effort.sweeps[s];
             if (sweep.write != write) continue;
             ++sweeps;
-            for (int64_t i = 0; i < sweep.blocks; ++i) Add(sweep.address / kBlock + repeat * sweep.repeatStride + i * sweep.blockStride);
+            for (int64_t i = 0; i < sweep.blocks; ++i)
+                Add(sweep.address / kBlock + repeat * sweep.repeatStride + i * sweep.blockStride);
         }
     }
 
@@ -53,7 +54,8 @@ double ConflictCycles(const Effort& effort, double cyclesPerRepeat, double write
         const double reading = reads.sweeps > 1 ? cyclesPerRepeat * reads.cycles : reads.cycles;
         const double cycles = std::max({cyclesPerRepeat, reading, static_cast<double>(writes.cycles)});
         // A repeat's write falls beside the next one's reads, and a cycle that the reads leave idle absorbs it.
-        const bool meets = effort.repeats > 1 && cycles == 1 && (writes.banks & Blocks(effort, repeat + 1, false).banks) != 0;
+        const bool meets =
+            effort.repeats > 1 && cycles == 1 && (writes.banks & Blocks(effort, repeat + 1, false).banks) != 0;
         extra += cycles - cyclesPerRepeat + (meets ? writeConflict : 0);
     }
     return sampled == 0 ? 0 : extra * effort.repeats / sampled;

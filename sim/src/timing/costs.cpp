@@ -49,7 +49,8 @@ void CostProduct(Shape& shape, const Instruction& instruction, const ChipTiming&
     double rate = product.bits == 16 ? cube.fp16Macs : (product.bits == 8 ? cube.int8Macs : cube.int4Macs);
     if (product.bits == 32) rate = product.hf32 ? cube.hf32Macs : cube.fp32Macs;
     if (product.sparse) rate *= 2;
-    const int64_t padded = RoundUp(product.m, kLines) * RoundUp(product.n, kLines) * RoundUp(product.k, 8 * kBlock / product.bits);
+    const int64_t padded =
+        RoundUp(product.m, kLines) * RoundUp(product.n, kLines) * RoundUp(product.k, 8 * kBlock / product.bits);
     shape.occupancy = padded / rate + cube.gap;
     shape.latency = cube.latency;
     shape.flops = 2.0 * product.m * product.n * product.k;
@@ -79,9 +80,11 @@ void CostTransfer(Shape& shape, const Instruction& instruction, bool cube, const
     const Access& first = *instruction.Global();
     Transfer& transfer = shape.transfer;
     for (const Access& access : instruction.accesses) {
-        if (access.operand.memory == Memory::GM) transfer.footprints.push_back(access.footprint.At(access.operand.address - first.operand.address));
+        if (access.operand.memory == Memory::GM)
+            transfer.footprints.push_back(access.footprint.At(access.operand.address - first.operand.address));
     }
-    transfer.rate = first.write ? (cube ? global.cubeStoreRate : global.vectorStoreRate) : (cube ? global.l1Rate : global.ubRate);
+    transfer.rate =
+        first.write ? (cube ? global.cubeStoreRate : global.vectorStoreRate) : (cube ? global.l1Rate : global.ubRate);
     transfer.write = first.write;
     transfer.bypass = (first.operand.bypass & (first.write ? Operand::kWritesBypassL2 : Operand::kReadsBypassL2)) != 0;
     transfer.atomic = instruction.atomic;
@@ -112,7 +115,9 @@ Shape ShapeOf(const Instruction& instruction, bool cube, const Chip& chip)
         case Kind::CrossCoreSet:
             shape.kind = Shape::Kind::Raise;
             // Through GM, a store and then a poll.
-            shape.latency = chip.CyclesIn(timing.sync.crossCoreNs + (instruction.flagId == Instruction::kThroughMemory ? 2 * timing.global.hitNs : 0));
+            shape.latency =
+                chip.CyclesIn(timing.sync.crossCoreNs +
+                              (instruction.flagId == Instruction::kThroughMemory ? 2 * timing.global.hitNs : 0));
             break;
         case Kind::CrossCoreWait: shape.kind = Shape::Kind::Await; break;
         case Kind::Work:

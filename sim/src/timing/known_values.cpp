@@ -20,7 +20,8 @@ bool KnownValues::Has(const Access& access) const
     const auto [begin, end] = HullOf(access);
     if (access.operand.memory == Memory::GM) return global_.Has(begin, end);
     const auto* last = unknownBlocks_.begin() + CeilDiv(end, kBlock);
-    return access.operand.memory == Memory::UB && std::find(unknownBlocks_.begin() + begin / kBlock, last, true) == last;
+    return access.operand.memory == Memory::UB &&
+           std::find(unknownBlocks_.begin() + begin / kBlock, last, true) == last;
 }
 
 void KnownValues::Set(const Access& access, bool known)
@@ -38,10 +39,13 @@ bool KnownValues::Admit(const Instruction& instruction)
     const auto matters = [&](const Access& access) {
         const Memory memory = access.operand.memory;
         const auto bytes = static_cast<uint64_t>(access.footprint.Size());
-        const bool steers = IsFloating(access.operand.type) ? instruction.pipe == PIPE_MTE2 && bytes <= kLargestParameters : bytes <= KnownGlobal::kLargestUpload;
+        const bool steers = IsFloating(access.operand.type)
+                                ? instruction.pipe == PIPE_MTE2 && bytes <= kLargestParameters
+                                : bytes <= KnownGlobal::kLargestUpload;
         return (memory == Memory::GM || memory == Memory::UB) && steers && (access.write || Has(access));
     };
-    const bool admitted = instruction.pipe == PIPE_S || std::all_of(instruction.accesses.begin(), instruction.accesses.end(), matters);
+    const bool admitted =
+        instruction.pipe == PIPE_S || std::all_of(instruction.accesses.begin(), instruction.accesses.end(), matters);
     for (const Access& access : instruction.accesses) {
         if (access.write) Set(access, admitted);
     }

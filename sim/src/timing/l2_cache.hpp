@@ -34,7 +34,8 @@ public:
     void Drop(uint64_t line)
     {
         const auto [set, tag] = Locate(line);
-        std::fill(std::remove_if(set.begin(), set.end(), [tag = tag](uint32_t way) { return (way & ~kDirty) == tag; }), set.end(), 0);
+        std::fill(std::remove_if(set.begin(), set.end(), [tag = tag](uint32_t way) { return (way & ~kDirty) == tag; }),
+                  set.end(), 0);
     }
 
 private:

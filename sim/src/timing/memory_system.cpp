@@ -4,7 +4,8 @@
 
 namespace kukri::sim::timing {
 
-MemorySystem::MemorySystem(const Chip& chip, L2Cache& l2) : l2_(l2), channelFree_(chip.timing.memory.hbmChannels), recent_(size_t{1} << kRecentBits)
+MemorySystem::MemorySystem(const Chip& chip, L2Cache& l2)
+    : l2_(l2), channelFree_(chip.timing.memory.hbmChannels), recent_(size_t{1} << kRecentBits)
 {
     const auto& memory = chip.timing.memory;
     const auto perByte = [&](double terabytesPerSecond) { return chip.CyclesIn(1e-3 / terabytesPerSecond); };
@@ -30,7 +31,8 @@ double MemorySystem::UseChannel(uint64_t line, double now, double cycles)
     return free = std::max(free, now) + cycles * channelFree_.size();
 }
 
-double MemorySystem::Serve(double now, double delivered, const Batch& batch, const Transfer& transfer, uint32_t core, Line& line)
+double MemorySystem::Serve(double now, double delivered, const Batch& batch, const Transfer& transfer, uint32_t core,
+                           Line& line)
 {
     const bool fetches = !transfer.write || transfer.atomic;
     double answered = 0;
@@ -42,7 +44,8 @@ double MemorySystem::Serve(double now, double delivered, const Batch& batch, con
         const bool collides = std::exchange(recent.core, core) != core && now - recent.time < window_;
         recent.time = now;
         line.collisions += collides ? 1 : 0;
-        l2Free_ = std::max(l2Free_, now) + batch.sizes[i] * l2Byte_ * (transfer.atomic ? 2 : 1) + (collides && !transfer.bypass ? l2Collision_ : 0);
+        l2Free_ = std::max(l2Free_, now) + batch.sizes[i] * l2Byte_ * (transfer.atomic ? 2 : 1) +
+                  (collides && !transfer.bypass ? l2Collision_ : 0);
 
         double read = 0, written = 0; // bytes of HBM
         if (transfer.bypass) {
@@ -58,7 +61,8 @@ double MemorySystem::Serve(double now, double delivered, const Batch& batch, con
         if (read + written == 0) continue;
         traffic.hbmBytes += read + written;
         missed |= read > 0;
-        const double served = UseChannel(index, now, read * readByte_ + written * writeByte_ + (collides && transfer.bypass ? hbmCollision_ : 0));
+        const double served = UseChannel(
+            index, now, read * readByte_ + written * writeByte_ + (collides && transfer.bypass ? hbmCollision_ : 0));
         recent.arrives = served + (read > 0 ? miss_ : hit_);
         answered = std::max(answered, recent.arrives);
     }

@@ -37,11 +37,14 @@ uint64_t KeyOf(const Instruction& instruction, bool cube)
     digest.Add(cube, instruction.kind, instruction.pipe, instruction.atomic);
     if (instruction.kind != Kind::Work) return digest.Add(instruction.otherPipe, instruction.flagId).Value();
     const Effort& effort = instruction.effort;
-    digest.Add(reinterpret_cast<uintptr_t>(instruction.name), effort.repeats, effort.patchRows, effort.product.m, effort.product.n, effort.product.k, effort.product.hf32);
-    for (int i = 0; i < effort.sweepCount; ++i) digest.Add(effort.sweeps[i].address, effort.sweeps[i].blockStride, effort.sweeps[i].repeatStride);
+    digest.Add(reinterpret_cast<uintptr_t>(instruction.name), effort.repeats, effort.patchRows, effort.product.m,
+               effort.product.n, effort.product.k, effort.product.hf32);
+    for (int i = 0; i < effort.sweepCount; ++i)
+        digest.Add(effort.sweeps[i].address, effort.sweeps[i].blockStride, effort.sweeps[i].repeatStride);
     for (const Access& access : instruction.accesses) {
         const auto& [bytes, loops, offset] = access.footprint;
-        digest.Add(access.operand.memory, access.operand.bypass, access.write, bytes, offset, loops[0].count, loops[0].stride, loops[1].count, loops[1].stride, loops[2].count, loops[2].stride);
+        digest.Add(access.operand.memory, access.operand.bypass, access.write, bytes, offset, loops[0].count,
+                   loops[0].stride, loops[1].count, loops[1].stride, loops[2].count, loops[2].stride);
     }
     return digest.Value();
 }
@@ -49,8 +52,13 @@ uint64_t KeyOf(const Instruction& instruction, bool cube)
 } // namespace
 
 Recorder::Recorder(Core& core, Recording& recording)
-    : timing(recording.chip.timing), core_(core), recording_(recording), trace_(recording.trace), own_(trace_.cores[core.id.Index()]),
-      coldCode_(core.id.block < (core.grid.config.type.cubeCores > 0 ? recording.chip.cubeCores : recording.chip.vectorCores))
+    : timing(recording.chip.timing),
+      core_(core),
+      recording_(recording),
+      trace_(recording.trace),
+      own_(trace_.cores[core.id.Index()]),
+      coldCode_(core.id.block <
+                (core.grid.config.type.cubeCores > 0 ? recording.chip.cubeCores : recording.chip.vectorCores))
 {
     if (recording.known != nullptr) known_ = std::make_unique<KnownValues>(*recording.known);
 }
@@ -68,7 +76,8 @@ bool Recorder::OnInstruction(const Instruction& instruction)
 
 void Recorder::Add(const Instruction& instruction)
 {
-    if (instruction.kind == Kind::Work && instruction.pipe == PIPE_S && !instruction.accesses.empty()) return AddScalarAccess(instruction, instruction.accesses[0]);
+    if (instruction.kind == Kind::Work && instruction.pipe == PIPE_S && !instruction.accesses.empty())
+        return AddScalarAccess(instruction, instruction.accesses[0]);
     scalar_ += timing.scalar.issue;
     const uint32_t id = ShapeIdOf(instruction);
     if (instruction.kind == Kind::Work) return AddWork(instruction, id);
@@ -117,7 +126,9 @@ void Recorder::NoteBuffers(const Instruction& instruction, Line& line)
         const int64_t end = address + access.footprint.End();
         int64_t& peak = trace_.peakBytes[static_cast<int>(memory)];
         peak = std::max(peak, end);
-        if (loads && std::exchange(loadedInRound_[address << 3 | static_cast<int>(memory)], round_ + 1) == round_ && round_ > 1) line.reloadedBytes += access.footprint.Size();
+        if (loads && std::exchange(loadedInRound_[address << 3 | static_cast<int>(memory)], round_ + 1) == round_ &&
+            round_ > 1)
+            line.reloadedBytes += access.footprint.Size();
         if (memory != Memory::UB) continue;
         if (pendingUses_.size() == kRemembered) pendingUses_.erase(pendingUses_.begin());
         pendingUses_.push_back({address + access.footprint.Begin(), end, instruction.pipe, access.write});
@@ -128,13 +139,15 @@ void Recorder::NoteBuffers(const Instruction& instruction, Line& line)
 /// multiply may end with that store.
 void Recorder::PassUnitFlags(const Instruction& instruction, const Shape& shape, bool before)
 {
-    const Access& sums = *std::find_if(instruction.accesses.begin(), instruction.accesses.end(), [](const Access& access) { return access.operand.memory == Memory::L0C; });
+    const Access& sums = *std::find_if(instruction.accesses.begin(), instruction.accesses.end(),
+                                       [](const Access& access) { return access.operand.memory == Memory::L0C; });
     const auto begin = static_cast<int64_t>(sums.operand.address);
     const int64_t end = begin + sums.footprint.End();
     const bool multiplies = shape.pipe == PIPE_M;
     if (!before) {
         unitFlags_.push_back({begin, end, shape.pipe, recording_.NewSignal()});
-        return Imply(Shape::Kind::Raise, shape.pipe, shape.line, unitFlags_.back().signal, multiplies ? -shape.occupancy : -recording_.chip.CyclesIn(timing.global.hitNs));
+        return Imply(Shape::Kind::Raise, shape.pipe, shape.line, unitFlags_.back().signal,
+                     multiplies ? -shape.occupancy : -recording_.chip.CyclesIn(timing.global.hitNs));
     }
     for (auto flag = unitFlags_.begin(); flag != unitFlags_.end();) {
         const bool meets = flag->pipe != shape.pipe && flag->begin < end && begin < flag->end;
@@ -158,22 +171,27 @@ void Recorder::AwaitPublished(uint64_t begin, uint64_t end, pipe_t pipe, uint32_
     const auto& published = recording_.published;
     for (auto at = published.upper_bound(begin - kLargestSignal); at != published.end() && at->first < end; ++at) {
         const Recording::Published& store = at->second;
-        if (store.end > begin && store.core != core_.id.Index() && awaited_.insert(store.signal).second) Imply(Shape::Kind::Await, pipe, line, store.signal, 0);
+        if (store.end > begin && store.core != core_.id.Index() && awaited_.insert(store.signal).second)
+            Imply(Shape::Kind::Await, pipe, line, store.signal, 0);
     }
 }
 
 uint32_t Recorder::LineOf(const char* call, const CallStack& stack, pipe_t pipe)
 {
-    const auto [found, fresh] = recording_.lineIds.try_emplace(Digest(Hash(stack)).Add(core_.id.cube, pipe).Value(), trace_.lines.size());
-    if (fresh) trace_.lines.push_back({stack.depth == 0 ? kNoSite : trace_.sites.Intern(call, stack), core_.id.cube, pipe});
+    const auto [found, fresh] =
+        recording_.lineIds.try_emplace(Digest(Hash(stack)).Add(core_.id.cube, pipe).Value(), trace_.lines.size());
+    if (fresh)
+        trace_.lines.push_back({stack.depth == 0 ? kNoSite : trace_.sites.Intern(call, stack), core_.id.cube, pipe});
     return found->second;
 }
 
 uint32_t Recorder::ShapeIdOf(const Instruction& instruction)
 {
-    const auto [found, fresh] = recording_.shapeIds.try_emplace(KeyOf(instruction, core_.id.cube), trace_.shapes.size());
+    const auto [found, fresh] =
+        recording_.shapeIds.try_emplace(KeyOf(instruction, core_.id.cube), trace_.shapes.size());
     if (fresh) {
-        const uint32_t line = LineOf(instruction.name, instruction.stack, instruction.pipe == PIPE_ALL ? PIPE_S : instruction.pipe);
+        const uint32_t line =
+            LineOf(instruction.name, instruction.stack, instruction.pipe == PIPE_ALL ? PIPE_S : instruction.pipe);
         trace_.shapes.emplace_back(ShapeOf(instruction, core_.id.cube, recording_.chip)).line = line;
     }
     return found->second;
@@ -181,10 +199,12 @@ uint32_t Recorder::ShapeIdOf(const Instruction& instruction)
 
 void Recorder::Imply(Shape::Kind kind, pipe_t pipe, uint32_t line, Signal* signal, double latency, pipe_t other)
 {
-    const auto [found, fresh] = recording_.shapeIds.try_emplace(Digest(line).Add(kind, pipe, other, BitsOf(latency)).Value(), trace_.shapes.size());
+    const auto [found, fresh] = recording_.shapeIds.try_emplace(
+        Digest(line).Add(kind, pipe, other, BitsOf(latency)).Value(), trace_.shapes.size());
     if (fresh) {
         Shape& shape = trace_.shapes.emplace_back();
-        std::tie(shape.kind, shape.pipe, shape.otherPipe, shape.line, shape.latency) = std::tie(kind, pipe, other, line, latency);
+        std::tie(shape.kind, shape.pipe, shape.otherPipe, shape.line, shape.latency) =
+            std::tie(kind, pipe, other, line, latency);
         shape.flag = kCompilersFlag;
         shape.implied = true;
     }

@@ -22,8 +22,8 @@ struct Pipe {
 
     std::vector<Entry> queue;
     uint64_t head = 0, tail = 0;
-    double free = 0; ///< when it can start another instruction
-    double done = 0; ///< when all that it has started is complete
+    double free = 0;      ///< when it can start another instruction
+    double done = 0;      ///< when all that it has started is complete
     bool blocked = false; ///< on memory or a signal, either of which will wake it
 
     // The transfer at the head of the queue.
@@ -57,16 +57,23 @@ struct Core {
 class Simulation {
 public:
     Simulation(Trace& trace, const LaunchConfig& config, const Chip& chip, L2Cache& l2, std::optional<size_t> spans)
-        : trace_(trace), config_(config), chip_(chip), timing_(chip.timing), memory_(chip, l2),
-          depth_(static_cast<uint64_t>(timing_.scalar.queueDepth)), perSlot_(config.type.cubeCores + config.type.vectorCores)
+        : trace_(trace),
+          config_(config),
+          chip_(chip),
+          timing_(chip.timing),
+          memory_(chip, l2),
+          depth_(static_cast<uint64_t>(timing_.scalar.queueDepth)),
+          perSlot_(config.type.cubeCores + config.type.vectorCores)
     {
         const uint32_t slots = std::min(config.blocks, config.type.cubeCores > 0 ? chip.cubeCores : chip.vectorCores);
         for (uint32_t i = 0; i < slots * perSlot_; ++i) {
             const int slot = i / perSlot_;
             const int vector = static_cast<int>(i % perSlot_) - config.type.cubeCores;
-            CoreTimes& times = result_.cores.emplace_back(CoreTimes{vector < 0, vector < 0 ? slot : slot * config.type.vectorCores + vector});
+            CoreTimes& times = result_.cores.emplace_back(
+                CoreTimes{vector < 0, vector < 0 ? slot : slot * config.type.vectorCores + vector});
             // Half of the spans go to the first block, so that one can be followed for long.
-            if (spans) times.lanes.assign(kPipeCount, LaneHistory(*spans / 2 / (4 * perSlot_) / (slot == 0 ? 1 : slots)));
+            if (spans)
+                times.lanes.assign(kPipeCount, LaneHistory(*spans / 2 / (4 * perSlot_) / (slot == 0 ? 1 : slots)));
         }
         for (CoreTimes& times : result_.cores) {
             Core& core = cores_.emplace_back(Core{static_cast<uint32_t>(cores_.size()), times});
@@ -88,7 +95,8 @@ public:
                 Advance(next);
             }
         }
-        if (std::any_of(cores_.begin(), cores_.end(), std::mem_fn(&Core::running))) throw std::logic_error("the timing model cannot finish a kernel that has run");
+        if (std::any_of(cores_.begin(), cores_.end(), std::mem_fn(&Core::running)))
+            throw std::logic_error("the timing model cannot finish a kernel that has run");
         result_.cycles += chip_.CyclesIn(timing_.launch.taskUs * 1e3);
         result_.traffic = memory_.traffic;
         return std::move(result_);
@@ -97,7 +105,10 @@ public:
 private:
     /// A pipe's next requests are ready, or with PIPE_ALL, the cores from this one on can take a block.
     struct Event {
-        bool operator<(const Event& other) const { return std::tie(time, core, pipe) > std::tie(other.time, other.core, other.pipe); }
+        bool operator<(const Event& other) const
+        {
+            return std::tie(time, core, pipe) > std::tie(other.time, other.core, other.pipe);
+        }
 
         double time;
         uint32_t core;
@@ -111,7 +122,9 @@ private:
         dispatcherFree_ = time + chip_.CyclesIn(timing_.launch.dispatchUs * 1e3);
         for (uint32_t i = 0; i < perSlot_; ++i) {
             Core& core = cores_[first + i];
-            const CoreTrace& own = trace_.cores[CoreId{nextBlock_, core.times.cube, static_cast<uint8_t>(i - config_.type.cubeCores)}.Index()];
+            const CoreTrace& own =
+                trace_.cores[CoreId{nextBlock_, core.times.cube, static_cast<uint8_t>(i - config_.type.cubeCores)}
+                                 .Index()];
             core.step = own.steps.data();
             core.lastStep = core.step + own.steps.size();
             core.operand = own.operands.data();
@@ -148,7 +161,9 @@ private:
             moved = false;
             while (core.step != core.lastStep && Issue(core)) moved = true;
             for (int pipe = 0; pipe < kPipeCount; ++pipe) {
-                while (!core.pipes[pipe].Idle() && !core.pipes[pipe].blocked && Execute(core, static_cast<pipe_t>(pipe))) moved = true;
+                while (!core.pipes[pipe].Idle() && !core.pipes[pipe].blocked &&
+                       Execute(core, static_cast<pipe_t>(pipe)))
+                    moved = true;
             }
             if (core.step == core.lastStep) FinishCore(core); // the last step is a full barrier
         }
@@ -159,7 +174,8 @@ private:
     {
         const Pipe& own = core.pipes[PIPE_S];
         if (!own.Idle()) return false;
-        if (const double resumes = std::max(own.free, own.done); resumes > core.now) core.now = core.busySince = resumes;
+        if (const double resumes = std::max(own.free, own.done); resumes > core.now)
+            core.now = core.busySince = resumes;
         if (!std::exchange(core.charged, true)) core.now += core.step->scalar;
         const Shape& shape = trace_.shapes[core.step->shape];
         if (shape.pipe == PIPE_ALL) {
@@ -186,7 +202,8 @@ private:
     {
         if (!std::all_of(core.pipes.begin(), core.pipes.end(), std::mem_fn(&Pipe::Idle))) return false;
         const auto end = [](const Pipe& pipe) { return std::max(pipe.free, pipe.done); };
-        auto* last = std::max_element(core.pipes.begin(), core.pipes.end(), [&](auto& a, auto& b) { return end(a) < end(b); });
+        auto* last =
+            std::max_element(core.pipes.begin(), core.pipes.end(), [&](auto& a, auto& b) { return end(a) < end(b); });
         const double from = core.now;
         HoldScalar(core, end(*last));
         NoteStall(core, PIPE_S, shape, from, core.now, LaneOf(core, last - core.pipes.begin()), false);
@@ -235,7 +252,9 @@ private:
                 break;
             }
             case Kind::Barrier: pipe.free = drained; break;
-            case Kind::Raise: Raise(*reinterpret_cast<Signal*>(entry.operand), drained + shape.latency, LaneOf(core, id)); break;
+            case Kind::Raise:
+                Raise(*reinterpret_cast<Signal*>(entry.operand), drained + shape.latency, LaneOf(core, id));
+                break;
             case Kind::Await: {
                 Signal& signal = *reinterpret_cast<Signal*>(entry.operand);
                 pipe.blocked = signal.senders > 0;
@@ -253,7 +272,8 @@ private:
         Signal& signal = own.joint != nullptr ? *own.joint : own;
         if (time >= signal.time) std::tie(signal.time, signal.lane) = std::tie(time, lane);
         if (--signal.senders > 0) return;
-        for (const uint32_t waiter : std::exchange(signal.waiters, {})) Wake(cores_[waiter / kPipeCount], waiter % kPipeCount);
+        for (const uint32_t waiter : std::exchange(signal.waiters, {}))
+            Wake(cores_[waiter / kPipeCount], waiter % kPipeCount);
     }
 
     void Wake(Core& core, size_t pipe)
@@ -269,7 +289,8 @@ private:
         Entry& entry = pipe.At(pipe.head);
         const auto& global = timing_.global;
         const auto window = static_cast<int>(core.times.cube ? global.cubeRequests : global.vectorRequests);
-        pipe.requests.Take(pipe.batch, std::min(window, Batch::kCapacity), global.lineBytes, global.splitBytes, trace_.lines[entry.shape->line]);
+        pipe.requests.Take(pipe.batch, std::min(window, Batch::kCapacity), global.lineBytes, global.splitBytes,
+                           trace_.lines[entry.shape->line]);
         if (pipe.batch.count == 0) {
             pipe.free = std::max(pipe.free, pipe.started + entry.shape->occupancy);
             Complete(core, id, *entry.shape, pipe.started, std::max(pipe.answered, pipe.free));
@@ -306,7 +327,8 @@ private:
         pipe.done = end;
         core.times.busy[id] += end - start;
         trace_.lines[shape.line].busy += end - start;
-        if (!core.times.lanes.empty()) core.times.lanes[id].Add({start, end, static_cast<int32_t>(shape.line), -1, false});
+        if (!core.times.lanes.empty())
+            core.times.lanes[id].Add({start, end, static_cast<int32_t>(shape.line), -1, false});
     }
 
     void NoteStall(Core& core, pipe_t id, const Shape& shape, double start, double end, int heldBy, bool countsForPipe)
@@ -314,7 +336,8 @@ private:
         if (end <= start) return;
         if (countsForPipe) core.times.stall[id] += end - start;
         trace_.lines[shape.line].stall += end - start;
-        if (!core.times.lanes.empty()) core.times.lanes[id].Add({start, end, static_cast<int32_t>(shape.line), heldBy, true});
+        if (!core.times.lanes.empty())
+            core.times.lanes[id].Add({start, end, static_cast<int32_t>(shape.line), heldBy, true});
     }
 
     static int LaneOf(const Core& core, int64_t pipe) { return core.index * kPipeCount + pipe; }

@@ -44,7 +44,8 @@ private:
     void StartBurst()
     {
         const auto& loops = footprint_->loops;
-        next_ = address_ + footprint_->offset + index_[0] * loops[0].stride + index_[1] * loops[1].stride + index_[2] * loops[2].stride;
+        next_ = address_ + footprint_->offset + index_[0] * loops[0].stride + index_[1] * loops[1].stride +
+                index_[2] * loops[2].stride;
         stop_ = next_ + footprint_->bytes;
         for (size_t i = 0; i < index_.size(); ++i) {
             if (++index_[i] < loops[i].count) return;

@@ -22,9 +22,11 @@ void Recorder::OnPointerAccess(uint64_t address, int64_t bytes, bool write)
     constexpr uint64_t kPage = 4096;
     if (core_.OwnsStack(address) || address / kPage == hostPage_) return;
     if (address == discounted_) return void(discounted_ = 0);
-    Operand element{Memory::UB, Type::Other, 1, address - reinterpret_cast<uint64_t>(core_.Data({Memory::UB})), 0, true};
+    Operand element{Memory::UB, Type::Other, 1, address - reinterpret_cast<uint64_t>(core_.Data({Memory::UB})),
+                    0,          true};
     if (element.address > static_cast<uint64_t>(CapacityOf(Memory::UB) - bytes)) {
-        if (AllocationAt(address) == nullptr) return void(hostPage_ = FindNearestAllocation(address) ? 0 : address / kPage);
+        if (AllocationAt(address) == nullptr)
+            return void(hostPage_ = FindNearestAllocation(address) ? 0 : address / kPage);
         element = {Memory::GM, Type::Other, 1, address, address, true};
     }
     Instruction instruction;
@@ -39,7 +41,9 @@ void Recorder::OnPointerAccess(uint64_t address, int64_t bytes, bool write)
 void Recorder::NeedData()
 {
     trace_.dependsOnData = true;
-    core_.Caution("reads a value that --timing-only has not computed; if the kernel's control flow or addresses depend on this data, its time is wrong, so profile it without --timing-only");
+    core_.Caution(
+        "reads a value that --timing-only has not computed; if the kernel's control flow or addresses depend on this "
+        "data, its time is wrong, so profile it without --timing-only");
 }
 
 void Recorder::OnResultRegister()
@@ -66,8 +70,11 @@ void Recorder::AwaitPipes(const Access& access, uint32_t line)
 {
     if (!core_.grid.program.autoSync || access.operand.raw) return;
     const auto address = static_cast<int64_t>(access.operand.address);
-    const auto clashes = [&](const PendingUse& use) { return (use.write || access.write) && use.begin <= address && address < use.end; };
-    for (auto use = pendingUses_.begin(); (use = std::find_if(pendingUses_.begin(), pendingUses_.end(), clashes)) != pendingUses_.end();) {
+    const auto clashes = [&](const PendingUse& use) {
+        return (use.write || access.write) && use.begin <= address && address < use.end;
+    };
+    for (auto use = pendingUses_.begin();
+         (use = std::find_if(pendingUses_.begin(), pendingUses_.end(), clashes)) != pendingUses_.end();) {
         AwaitPipe(use->pipe, line);
     }
 }
@@ -81,7 +88,9 @@ void Recorder::AwaitPipe(pipe_t pipe, uint32_t line)
 
 void Recorder::Forget(pipe_t pipe)
 {
-    pendingUses_.erase(std::remove_if(pendingUses_.begin(), pendingUses_.end(), [&](const PendingUse& use) { return use.pipe == pipe; }), pendingUses_.end());
+    pendingUses_.erase(std::remove_if(pendingUses_.begin(), pendingUses_.end(),
+                                      [&](const PendingUse& use) { return use.pipe == pipe; }),
+                       pendingUses_.end());
 }
 
 void Recorder::UseCache(const Instruction& instruction, const Access& access, uint32_t line)
@@ -105,7 +114,8 @@ void Recorder::UseCache(const Instruction& instruction, const Access& access, ui
 void Recorder::CleanCache(std::optional<uint64_t> address)
 {
     for (CacheLine& line : cache_) {
-        if (line.address != 0 && (!address || line.address == *address / kCacheLine * kCacheLine)) WriteBack(line, core_.call, core_.Stack());
+        if (line.address != 0 && (!address || line.address == *address / kCacheLine * kCacheLine))
+            WriteBack(line, core_.call, core_.Stack());
     }
 }
 
@@ -147,12 +157,13 @@ void OnDivision()
 
 void OnAccess(const void* address, int64_t bytes, bool write)
 {
-    if (auto* recorder = RunningRecorder()) recorder->OnPointerAccess(reinterpret_cast<uint64_t>(address), bytes, write);
+    if (auto* recorder = RunningRecorder())
+        recorder->OnPointerAccess(reinterpret_cast<uint64_t>(address), bytes, write);
 }
 
 } // namespace
 
-#define KUKRI_SIM_ACCESSES(bytes) \
+#define KUKRI_SIM_ACCESSES(bytes)                                                              \
     void __sanitizer_cov_load##bytes(const void* address) { OnAccess(address, bytes, false); } \
     void __sanitizer_cov_store##bytes(const void* address) { OnAccess(address, bytes, true); }
 
@@ -160,7 +171,8 @@ extern "C" {
 
 void __sanitizer_cov_trace_pc()
 {
-    if (auto* recorder = RunningRecorder()) recorder->OnBasicBlock(reinterpret_cast<uintptr_t>(__builtin_return_address(0)));
+    if (auto* recorder = RunningRecorder())
+        recorder->OnBasicBlock(reinterpret_cast<uintptr_t>(__builtin_return_address(0)));
 }
 
 void __sanitizer_cov_trace_div4(uint32_t /*divisor*/) { OnDivision(); }

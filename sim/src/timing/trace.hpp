@@ -12,7 +12,8 @@
 namespace kukri::sim::timing {
 
 constexpr int kPipeCount = PIPE_FIX + 1;
-/// After the hardware's eight ids come one for the flags that calls imply, the compiler's, and two for the Matmul object.
+/// After the hardware's eight ids come one for the flags that calls imply, the compiler's, and two for the Matmul
+/// object.
 constexpr int kCompilersFlag = 9, kFlagIds = 12;
 
 /// The GM side of a copy.

@@ -28,7 +28,9 @@ public:
         count = model.Pick(0, counts ? 5 * lanes : lanes);
         repeats = counts ? Up(count, lanes) / lanes : model.Pick(0, 5);
         for (uint64_t& word : bits)
-            word = model.Pick(0, 1) == 0 ? model.random() : model.random() & model.random() & model.random(); // NOLINT(misc-redundant-expression)
+            word = model.Pick(0, 1) == 0
+                       ? model.random()
+                       : model.random() & model.random() & model.random(); // NOLINT(misc-redundant-expression)
         if (form == kCounter) bits[0] = count;
         for (int i = 0; i < 3; ++i) {
             block[i] = form == kCount ? 1 : model.Pick(i == 0 ? 1 : 0, 3);

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "kukri/arch/atlas_a2/ring.hpp"
+#include "kukri/arch/runtime.hpp"
 #include "kukri/gemm/block/tile_rules.hpp"
 #include "kukri/tile/atlas_a2/copy.hpp"
 #include "kukri/tile/atlas_a2/mmad.hpp"
@@ -43,26 +44,26 @@ public:
     /// How many of `available` cores have a tile to work on.
     static int CoresFor(const Params& params, int available)
     {
-        const GemmShape tile = TilingOf(params).l1;
+        const GemmShape tile = TileOf(params, available);
         return static_cast<int>(Min(available, CeilDiv(params.shape.m, tile.m) * CeilDiv(params.shape.n, tile.n)));
     }
 
     KUKRI_DEVICE explicit CubeBlock(const Params& params) : CubeBlock(params, Storage(TilingOf(params))) {}
 
-    KUKRI_DEVICE GemmShape Tile() const { return TilingOf(params_).l1; }
+    KUKRI_DEVICE GemmShape Tile() const { return tile_; }
 
     /// Computes one tile of C.
     KUKRI_DEVICE void operator()(const Region& tile)
     {
-        const int64_t depth = Tile().k;
-        const int64_t steps = Max(1, CeilDiv(params_.shape.k, depth));
+        const int64_t steps = Max(1, CeilDiv(params_.shape.k, TilingOf(params_).l1.k));
+        const int64_t shift = Policy::kShuffleK ? (tile.row / tile_.m + tile.col / tile_.n) % steps : 0;
         constexpr int64_t kAhead = Policy::kL1Stages - 1;
-        for (int64_t step = 0; step < Min(kAhead, steps); ++step) Fetch(tile, step * depth);
+        for (int64_t i = 0; i < Min(kAhead, steps); ++i) Fetch(tile, StepAt(i, steps, shift));
         {
             const auto sums = sums_.Produce();
-            for (int64_t step = 0; step < steps; ++step) {
-                if (step + kAhead < steps) Fetch(tile, (step + kAhead) * depth);
-                Multiply(sums->View(tile.rows, tile.cols), step * depth);
+            for (int64_t i = 0; i < steps; ++i) {
+                if (i + kAhead < steps) Fetch(tile, StepAt(i + kAhead, steps, shift));
+                Multiply(sums->View(tile.rows, tile.cols), StepAt(i, steps, shift));
             }
         }
         const auto sums = sums_.Consume();
@@ -70,8 +71,22 @@ public:
     }
 
 private:
+    /// The part of K that one buffer of L1 holds, and its place in the sum.
+    struct Step {
+        int64_t k, depth;
+        bool first, last;
+    };
+
+    /// A tile that the description leaves to the library is only the largest that a core may get.
+    KUKRI_HOST_DEVICE static GemmShape TileOf(const Params& params, int64_t cores)
+    {
+        const bool named = !detail::IsUnset(kRuntimeTiles ? params.tiling : Tiling{L1::Shape(), L0::Shape()});
+        return named ? TilingOf(params).l1 : Rules::Spread(TilingOf(params).l1, params.shape, cores);
+    }
+
     KUKRI_DEVICE CubeBlock(const Params& params, const Storage& storage)
         : params_(params),
+          tile_(TileOf(params, ThisCore<Chip>::Count())),
           fetched_(storage.fetched),
           operands_(storage.operands),
           table_(storage.table),
@@ -79,30 +94,38 @@ private:
     {
     }
 
-    KUKRI_DEVICE int64_t DepthAt(int64_t k) const { return Min(Tile().k, params_.shape.k - k); }
-    KUKRI_DEVICE bool BiasAt(int64_t k) const { return kHasBias && k == 0 && params_.bias.data != nullptr; }
-
-    /// Brings the step of K that starts at `k` into L1.
-    KUKRI_DEVICE void Fetch(const Region& tile, int64_t k)
+    KUKRI_DEVICE Step StepAt(int64_t index, int64_t steps, int64_t shift) const
     {
-        const int64_t depth = DepthAt(k);
+        const int64_t depth = TilingOf(params_).l1.k;
+        const int64_t k = (index + shift < steps ? index + shift : index + shift - steps) * depth;
+        return {k, Min(depth, params_.shape.k - k), index == 0, index + 1 == steps};
+    }
+
+    KUKRI_DEVICE bool HasBias() const { return kHasBias && params_.bias.data != nullptr; }
+
+    /// Brings a step into L1.
+    KUKRI_DEVICE void Fetch(const Region& tile, const Step& step)
+    {
+        const int64_t k = step.k;
+        const int64_t depth = step.depth;
         const auto l1 = fetched_.Produce();
         Copy(l1->a.View(tile.rows, depth), params_.MatrixA().Tile({tile.row, k, tile.rows, depth}));
         Copy(l1->b.View(depth, tile.cols), params_.MatrixB().Tile({k, tile.col, depth, tile.cols}));
         if constexpr (kHasBias) {
-            if (BiasAt(k)) Copy(l1->bias.View(1, tile.cols), params_.BiasRow().Tile({0, tile.col, 1, tile.cols}));
+            if (step.first && HasBias())
+                Copy(l1->bias.View(1, tile.cols), params_.BiasRow().Tile({0, tile.col, 1, tile.cols}));
         }
     }
 
     /// Feeds that step from L1 through L0 into the sums.
     template <class SumTile>
-    KUKRI_DEVICE void Multiply(const SumTile& sums, int64_t k)
+    KUKRI_DEVICE void Multiply(const SumTile& sums, const Step& step)
     {
         const int64_t m = sums.Rows();
         const int64_t n = sums.Cols();
-        const int64_t depth = DepthAt(k);
+        const int64_t depth = step.depth;
         const auto l1 = fetched_.Consume();
-        if (BiasAt(k)) {
+        if (step.first && HasBias()) {
             const auto table = table_.Produce();
             Copy(table->View(1, n), l1->bias.View(1, n));
         }
@@ -116,7 +139,7 @@ private:
                 Copy(l0->a.View(m, part), l1->a.View(m, depth).Tile({0, at, m, part}));
                 Copy(l0->b.View(part, n), l1->b.View(depth, n).Tile({at, 0, part, n}));
             }
-            Accumulate(sums, k + at, part);
+            Accumulate(sums, part, {step.first && at == 0, step.last && at + part == depth});
         }
     }
 
@@ -130,22 +153,22 @@ private:
             Clear(l0->a.View(sums.Rows(), kDepth));
             Clear(l0->b.View(kDepth, sums.Cols()));
         }
-        Accumulate(sums, 0, kDepth);
+        Accumulate(sums, kDepth, {true, true});
     }
 
     template <class SumTile>
-    KUKRI_DEVICE void Accumulate(const SumTile& sums, int64_t k, int64_t depth)
+    KUKRI_DEVICE void Accumulate(const SumTile& sums, int64_t depth, MmadStep step)
     {
         const auto l0 = operands_.Consume();
         const auto a = l0->a.View(sums.Rows(), depth);
         const auto b = l0->b.View(depth, sums.Cols());
-        const MmadStep step{k == 0, k + depth >= params_.shape.k};
-        if (!BiasAt(k)) return Mmad(sums, a, b, step);
+        if (!step.first || !HasBias()) return Mmad(sums, a, b, step);
         const auto table = table_.Consume();
         Mmad(sums, a, b, step, table->View(1, sums.Cols()));
     }
 
     const Params& params_;
+    const GemmShape tile_;
     Quiescent quiescent_;
     Ring<decltype(Storage::fetched)> fetched_;
     Ring<decltype(Storage::operands)> operands_;

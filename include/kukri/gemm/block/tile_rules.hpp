@@ -114,6 +114,19 @@ struct CubeTileRules {
         }
     }
 
+    /// A smaller tile that gives more cores work, or evens out the last round, where that takes no more rounds.
+    KUKRI_HOST_DEVICE static constexpr GemmShape Spread(GemmShape tile, const GemmShape& problem, int64_t cores)
+    {
+        constexpr int64_t kNarrowest = 128, kLowest = 32; // below these, the bursts are too short to pay
+        const int64_t rows = CeilDiv(problem.m, tile.m);
+        if (tile.n >= 2 * kNarrowest && rows * CeilDiv(problem.n, tile.n / 2) <= cores) tile.n /= 2;
+        const int64_t cols = CeilDiv(problem.n, tile.n);
+        if (rows * cols == 0) return tile;
+        const int64_t mostRows = RoundUp(rows * cols, cores) / cols;
+        tile.m = Min(tile.m, Max(kLowest, RoundUp(CeilDiv(problem.m, mostRows), kUnit)));
+        return tile;
+    }
+
 private:
     /// Large tiles read least; these fill L0C or L1 with two stages of everything else.
     KUKRI_HOST_DEVICE static constexpr Tiling Usual()

@@ -27,10 +27,12 @@ struct ChipTiming {
         double l0aRate, l0bRate, tableRate, l0cRate, gap, latency;
     } local;
     struct {
-        double l1Rate, ubRate, cubeStoreRate, vectorStoreRate, issue, cubeRequests, vectorRequests, hitNs, missNs, lineBytes, splitBytes;
+        double l1Rate, ubRate, cubeStoreRate, vectorStoreRate, issue, cubeRequests, vectorRequests, hitNs, missNs,
+            lineBytes, splitBytes;
     } global;
     struct {
-        double l2TbS, hbmPeakTbS, hbmReadTbS, hbmWriteTbS, hbmChannels, hbmBurstBytes, sameLineWindowNs, sameLineL2Ns, sameLineHbmNs;
+        double l2TbS, hbmPeakTbS, hbmReadTbS, hbmWriteTbS, hbmChannels, hbmBurstBytes, sameLineWindowNs, sameLineL2Ns,
+            sameLineHbmNs;
     } memory;
     struct {
         double start, writeConflict;

@@ -38,8 +38,8 @@ struct Advice {
 struct Lane {
     struct Span {
         double startUs, endUs;
-        int32_t line;     ///< an index into the profile's lines, or -1 for the scalar code between calls
-        int32_t heldBy;   ///< for a stall, the index of the lane that ended it, or -1
+        int32_t line;   ///< an index into the profile's lines, or -1 for the scalar code between calls
+        int32_t heldBy; ///< for a stall, the index of the lane that ended it, or -1
         bool stall;
     };
 
@@ -67,7 +67,8 @@ struct KernelProfile {
     double gmBytes = 0, hbmBytes = 0, hbmPeakBytesPerSecond = 0, l2PeakBytesPerSecond = 0;
     double l2HitRate = 0; ///< of reads
 
-    /// Without data, the kernel's scalar code read a value that was never computed, so its path may not be the real one.
+    /// Without data, the kernel's scalar code read a value that was never computed, so its path may not be the real
+    /// one.
     bool dependsOnData = false;
 
     std::vector<PipeProfile> pipes;

@@ -17,7 +17,9 @@ void Record(Core& core, Instruction& instruction, const Matrix& matrix, bool wri
                   " elements, more than UB holds");
     }
     Effort& effort = instruction.effort;
-    effort.repeats = std::max(effort.repeats, matrix.cols == matrix.pitch ? CeilDiv(matrix.rows * matrix.cols, kRepeatBits / 32) : matrix.rows * CeilDiv(matrix.cols, kRepeatBits / 32));
+    effort.repeats =
+        std::max(effort.repeats, matrix.cols == matrix.pitch ? CeilDiv(matrix.rows * matrix.cols, kRepeatBits / 32)
+                                                             : matrix.rows * CeilDiv(matrix.cols, kRepeatBits / 32));
     const Footprint footprint = Bytes(BytesIn(matrix, matrix.cols)).Repeat(matrix.rows, BytesIn(matrix, matrix.pitch));
     write ? instruction.Writes(matrix.role, matrix.operand, footprint, kBlock)
           : instruction.Reads(matrix.role, matrix.operand, footprint, kBlock);
@@ -44,7 +46,8 @@ Formula::Formula(Core& core, std::initializer_list<Matrix> inputs, std::initiali
     if (hasScratch) {
         for (const Access& access : instruction.accesses) {
             const auto offset = static_cast<int64_t>(tmp.address - access.operand.address);
-            if (offset >= 0 && offset < access.footprint.End()) core.Flag(Problem::Parameter, "tmp overlaps ", access.role, ", which this call does not allow");
+            if (offset >= 0 && offset < access.footprint.End())
+                core.Flag(Problem::Parameter, "tmp overlaps ", access.role, ", which this call does not allow");
         }
         Record(core, instruction, Vector("tmp", tmp, kBlock / tmp.elementBytes), true);
     }

@@ -29,10 +29,10 @@ inline Matrix Vector(const char* role, const Operand& operand, int64_t count)
 
 class Formula {
 public:
-    /// Issues the instruction. Absent matrices are skipped. A chip file lists its recipe under `family`, or else under the
-    /// call's name.
-    Formula(Core& core, std::initializer_list<Matrix> inputs, std::initializer_list<Matrix> outputs,
-            const Operand& tmp, const char* family = nullptr);
+    /// Issues the instruction. Absent matrices are skipped. A chip file lists its recipe under `family`, or else under
+    /// the call's name.
+    Formula(Core& core, std::initializer_list<Matrix> inputs, std::initializer_list<Matrix> outputs, const Operand& tmp,
+            const char* family = nullptr);
 
     /// False if the effect is to be left out.
     explicit operator bool() const { return computes_; }

@@ -209,13 +209,17 @@ Layout LayoutOfC(const Object& object, const Operand& c, std::optional<std::pair
 {
     const TCubeTiling& tiling = object.tiling;
     const bool global = c.memory == Memory::GM;
-    const auto [height, width] = alone.value_or(std::pair<int64_t, int64_t>(global ? tiling.M : tiling.singleCoreM, object.cPitch != 0 ? object.cPitch : (global ? tiling.N : tiling.singleCoreN)));
-    if (object.cFormat == CubeFormat::NZ) return {c, c.elementBytes == 1 ? kBlock : kLines, global ? height : RoundUp(height, kLines)};
+    const auto [height, width] = alone.value_or(
+        std::pair<int64_t, int64_t>(global ? tiling.M : tiling.singleCoreM,
+                                    object.cPitch != 0 ? object.cPitch : (global ? tiling.N : tiling.singleCoreN)));
+    if (object.cFormat == CubeFormat::NZ)
+        return {c, c.elementBytes == 1 ? kBlock : kLines, global ? height : RoundUp(height, kLines)};
     return {c, 0, object.cFormat == CubeFormat::ND_ALIGN ? RoundUp(width, PerBlock(c)) : width};
 }
 
 /// `firstCol` is the tile's place in the product, and `rows` and `cols` its place in the layout.
-void StoreTile(Core& core, const Object& object, const ProductTile& tile, const Layout& layout, Span rows, Span cols, int64_t firstCol, uint8_t atomic)
+void StoreTile(Core& core, const Object& object, const ProductTile& tile, const Layout& layout, Span rows, Span cols,
+               int64_t firstCol, uint8_t atomic)
 {
     const Operand& c = layout.operand;
     CheckResult(core, object, c, atomic);
@@ -301,7 +305,8 @@ void InitConstant(Object& object, const TCubeTiling& constant, const TCubeTiling
 {
     using T = TCubeTiling;
     TCubeTiling tiling = planned != nullptr ? *planned : constant;
-    for (int32_t T::*field : {&T::singleCoreM, &T::singleCoreN, &T::singleCoreK, &T::baseM, &T::baseN, &T::baseK, &T::depthA1, &T::depthB1, &T::stepKa, &T::stepKb, &T::dbL0A, &T::dbL0B, &T::dbL0C}) {
+    for (int32_t T::*field : {&T::singleCoreM, &T::singleCoreN, &T::singleCoreK, &T::baseM, &T::baseN, &T::baseK,
+                              &T::depthA1, &T::depthB1, &T::stepKa, &T::stepKb, &T::dbL0A, &T::dbL0B, &T::dbL0C}) {
         if (constant.*field > 0) tiling.*field = constant.*field;
     }
     Init(object, planned != nullptr || constant.singleCoreM > 0 ? &tiling : nullptr);
@@ -330,7 +335,8 @@ void GetTile(Object& object, const Operand& c, uint8_t atomic, bool sequential)
         core.Fail(Problem::Parameter, "no Iterate has computed a tile");
     auto [rows, cols] = *current;
     if (sequential) rows.first = cols.first = 0;
-    const Layout layout = LayoutOfC(object, c, sequential ? std::optional(std::pair(rows.count, cols.count)) : std::nullopt);
+    const Layout layout =
+        LayoutOfC(object, c, sequential ? std::optional(std::pair(rows.count, cols.count)) : std::nullopt);
     StoreTile(core, object, tile, layout, rows, cols, current->second.first, atomic);
     if (core.recorder == nullptr) return;
     Schedule schedule(core, object);

@@ -33,8 +33,13 @@ struct Schedule::Feed {
 };
 
 Schedule::Schedule(Core& caller, const Object& object)
-    : caller_(caller), cube_(caller.block.cores.front().id.cube ? caller.block.cores.front() : caller), recorder_(*cube_.recorder),
-      server_(cube_.state.matmul), object_(object), tiling_(object.tiling), steps_(CeilDiv(tiling_.singleCoreK, tiling_.baseK))
+    : caller_(caller),
+      cube_(caller.block.cores.front().id.cube ? caller.block.cores.front() : caller),
+      recorder_(*cube_.recorder),
+      server_(cube_.state.matmul),
+      object_(object),
+      tiling_(object.tiling),
+      steps_(CeilDiv(tiling_.singleCoreK, tiling_.baseK))
 {
     instruction_.name = caller.call;
     instruction_.stack = caller.Stack();
@@ -48,7 +53,8 @@ Schedule::Schedule(Core& caller, const Object& object)
 void Schedule::SetUp()
 {
     const auto& costs = recorder_.timing.matmul;
-    if (!std::exchange(server_.planned, true)) recorder_.Spend(costs.setup + (object_.constantTiling ? 0 : costs.runtimeSetup));
+    if (!std::exchange(server_.planned, true))
+        recorder_.Spend(costs.setup + (object_.constantTiling ? 0 : costs.runtimeSetup));
 }
 
 void Schedule::Multiply(const Source& a, const Source& b, Span rows, Span cols)
@@ -62,7 +68,8 @@ void Schedule::Multiply(const Source& a, const Source& b, Span rows, Span cols)
         return feed;
     };
     const int64_t aBytes = int64_t{tiling_.depthA1} * tiling_.baseM * tiling_.baseK * object_.operandBits / 8;
-    std::array<Feed, 2> feeds{feedOf(a, 0, rows, tiling_.stepKa, tiling_.depthA1, 0), feedOf(b, 1, cols, tiling_.stepKb, tiling_.depthB1, aBytes)};
+    std::array<Feed, 2> feeds{feedOf(a, 0, rows, tiling_.stepKa, tiling_.depthA1, 0),
+                              feedOf(b, 1, cols, tiling_.stepKb, tiling_.depthB1, aBytes)};
     ++server_.tiles;
     for (int64_t step = 0; step < steps_; ++step) Step(feeds, step);
 }
@@ -73,7 +80,8 @@ void Schedule::Step(std::array<Feed, 2>& feeds, int64_t step)
     recorder_.Spend(object_.constantTiling ? costs.constantStep : costs.runtimeStep);
     for (const bool ahead : {false, true}) {
         for (Feed& feed : feeds) {
-            if (feed.fetched < steps_ && feed.fetched <= step + (ahead && feed.slots > 1 ? feed.stride : 0)) Fetch(feed);
+            if (feed.fetched < steps_ && feed.fetched <= step + (ahead && feed.slots > 1 ? feed.stride : 0))
+                Fetch(feed);
         }
     }
     const int64_t depth = std::min<int64_t>(tiling_.baseK, tiling_.singleCoreK - step * tiling_.baseK);
@@ -84,7 +92,8 @@ void Schedule::Step(std::array<Feed, 2>& feeds, int64_t step)
     }
     for (const Feed& feed : feeds) {
         const int64_t bytes = RoundUp(feed.lines.count, kLines) * RoundUp(depth * object_.operandBits / 8, kBlock);
-        recorder_.Add(Begin(PIPE_MTE1).Writes("dst", OnChip(feed.side == 0 ? Memory::L0A : Memory::L0B, step % buffers * bytes), Bytes(bytes), 1));
+        recorder_.Add(Begin(PIPE_MTE1).Writes(
+            "dst", OnChip(feed.side == 0 ? Memory::L0A : Memory::L0B, step % buffers * bytes), Bytes(bytes), 1));
     }
     for (const Feed& feed : feeds) {
         if ((step + 1) % feed.stride == 0 || step + 1 == steps_) Set(PIPE_MTE1, PIPE_MTE2, kFirstId + feed.side);
@@ -95,7 +104,8 @@ void Schedule::Step(std::array<Feed, 2>& feeds, int64_t step)
     const auto m = static_cast<int32_t>(feeds[0].lines.count);
     const auto n = static_cast<int32_t>(feeds[1].lines.count);
     Begin(PIPE_M).Writes("dst", Sums(), Bytes(RoundUp(m, kLines) * RoundUp(n, kLines) * 4), 1);
-    instruction_.effort.product = {m, n, static_cast<int32_t>(depth), object_.operandBits, cube_.state.cube.hf32, false};
+    instruction_.effort.product = {m,    n, static_cast<int32_t>(depth), object_.operandBits, cube_.state.cube.hf32,
+                                   false};
     if (object_.unitFlag) instruction_.unitFlag = step + 1 == steps_ ? 3 : 2;
     recorder_.Add(instruction_);
     Set(PIPE_M, PIPE_MTE1, kFirstId);
@@ -109,11 +119,15 @@ void Schedule::Fetch(Feed& feed)
     Acquire(server_.fetchesTaken[feed.side], feed.slots, PIPE_MTE1, PIPE_MTE2, kFirstId + feed.side);
     if (!feed.resident) {
         recorder_.Spend(recorder_.timing.matmul.load);
-        const int64_t bytes = RoundUp(feed.lines.count, kLines) * RoundUp(depth.count * object_.operandBits / 8, kBlock);
+        const int64_t bytes =
+            RoundUp(feed.lines.count, kLines) * RoundUp(depth.count * object_.operandBits / 8, kBlock);
         const bool along = feed.source.depthRunsAlongRows;
         Begin(PIPE_MTE2);
-        if (feed.source.layout.operand.memory == Memory::GM) feed.source.layout.Record(instruction_, "src", along ? feed.lines : depth, along ? depth : feed.lines, false);
-        recorder_.Add(instruction_.Writes("dst", OnChip(Memory::L1, feed.base + server_.fetches[feed.side]++ % feed.slots * bytes), Bytes(bytes), 1));
+        if (feed.source.layout.operand.memory == Memory::GM)
+            feed.source.layout.Record(instruction_, "src", along ? feed.lines : depth, along ? depth : feed.lines,
+                                      false);
+        recorder_.Add(instruction_.Writes(
+            "dst", OnChip(Memory::L1, feed.base + server_.fetches[feed.side]++ % feed.slots * bytes), Bytes(bytes), 1));
     }
     Set(PIPE_MTE2, PIPE_MTE1, kFirstId + feed.side);
 }
@@ -129,7 +143,8 @@ void Schedule::Store(const Layout& c, Span rows, Span cols, bool atomic)
     if (c.operand.memory == Memory::GM) {
         c.Record(instruction_, "dst", rows, cols, true);
     } else {
-        instruction_.Writes("dst", WorkspaceOf(caller_), Bytes(bytes).At(std::exchange(stagedBytes_, stagedBytes_ + bytes)), 1);
+        instruction_.Writes("dst", WorkspaceOf(caller_),
+                            Bytes(bytes).At(std::exchange(stagedBytes_, stagedBytes_ + bytes)), 1);
     }
     instruction_.atomic = atomic;
     instruction_.unitFlag = object_.unitFlag ? 3 : 0;

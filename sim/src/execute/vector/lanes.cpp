@@ -129,7 +129,8 @@ void Stream::Record(Instruction& instruction, const Lanes& lanes, bool write) co
     effort.laneBits = kRepeatBits / lanes.perRepeat;
     if (effort.sweepCount < Effort::kMaxSweeps) {
         const int64_t blocks = std::min(CeilDiv(lanes.Count(0, 1), perBlock), kBlocksPerRepeat);
-        effort.sweeps[effort.sweepCount++] = {static_cast<int64_t>(operand.address), blocks, strides.block, strides.repeat, write};
+        effort.sweeps[effort.sweepCount++] = {static_cast<int64_t>(operand.address), blocks, strides.block,
+                                              strides.repeat, write};
     }
 
     const auto add = [&](const Footprint& footprint) {

@@ -209,6 +209,7 @@ uint64_t Compact(const Operand& dst, const Operand& src, const Source& pattern, 
             kept.push_back(from.Offset(repeat, lane));
     });
     instruction.Writes("dst", dst, Bytes(kept.size() * size), kBlock);
+    core.Validate();
     if (!core.Issue()) {
         if (byBits) core.recorder->NeedData();
         return kept.size();

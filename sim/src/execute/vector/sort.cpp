@@ -52,9 +52,9 @@ void Sort(const Operand& dst, const Operand& scores, const Operand& indices, int
     const int64_t size = scores.elementBytes;
     const int64_t count = repeats * kPerRepeat;
     Instruction& instruction = core.Begin(PIPE_V)
-        .Reads("the scores", scores, Bytes(count * size), kBlock)
-        .Reads("the indices", indices, Bytes(count * 4), kBlock)
-        .Writes("dst", dst, Bytes(count * kRecord), kBlock);
+                                   .Reads("the scores", scores, Bytes(count * size), kBlock)
+                                   .Reads("the indices", indices, Bytes(count * 4), kBlock)
+                                   .Writes("dst", dst, Bytes(count * kRecord), kBlock);
     // A whole sort then merges four runs at a time.
     int64_t passes = 1;
     for (int64_t runs = whole ? repeats : 1; runs > 1; runs = CeilDiv(runs, 4)) ++passes;

@@ -29,5 +29,6 @@ constexpr uint32_t ASC_UB_SIZE = 196352, ASC_L1_SIZE = 524032;
 constexpr uint32_t ASC_L0A_SIZE = 65536, ASC_L0B_SIZE = 65536, ASC_L0C_SIZE = 131072, ASC_BT_SIZE = 1024;
 
 namespace AscendC {
-using ::ASC_UB_SIZE, ::ASC_L1_SIZE, ::ASC_L0A_SIZE, ::ASC_L0B_SIZE, ::ASC_L0C_SIZE, ::ASC_BT_SIZE; // NOLINT(misc-unused-using-decls)
+using ::ASC_UB_SIZE, ::ASC_L1_SIZE, ::ASC_L0A_SIZE, ::ASC_L0B_SIZE, ::ASC_L0C_SIZE,
+    ::ASC_BT_SIZE; // NOLINT(misc-unused-using-decls)
 }

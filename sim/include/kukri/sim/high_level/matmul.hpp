@@ -69,7 +69,8 @@ KUKRI_SIM_CALL void RequestMatmul();
 
 namespace AscendC {
 
-template <class A, class B, class C, class Bias = C, const auto& config = CFG_NORM, class Callbacks = MatmulCallBackFunc<>>
+template <class A, class B, class C, class Bias = C, const auto& config = CFG_NORM,
+          class Callbacks = MatmulCallBackFunc<>>
 class Matmul {
     using Operand = kukri::sim::Operand;
     using Result = typename C::T;
@@ -206,7 +207,8 @@ private:
     bool streaming_ = false, fetched_ = false;
 };
 
-template <class A, class B, class C, class Bias = C, const auto& config = CFG_NORM, class Callbacks = MatmulCallBackFunc<>>
+template <class A, class B, class C, class Bias = C, const auto& config = CFG_NORM,
+          class Callbacks = MatmulCallBackFunc<>>
 using MatmulImpl = Matmul<A, B, C, Bias, config, Callbacks>;
 
 } // namespace AscendC

@@ -34,7 +34,10 @@ KUKRI_SIM_CALL constexpr MatmulConfig GetNormalConfig(bool intrinsicsCheck = fal
 }
 
 template <class... Hints>
-KUKRI_SIM_CALL constexpr MatmulConfig GetMDLConfig(bool intrinsicsCheck = false, bool /*batchLoop*/ = false, uint32_t /*doMTE2Preload*/ = 0, bool /*isVecND2NZ*/ = false, bool /*isPerTensor*/ = false, bool /*hasAntiQuantOffset*/ = false, bool enUnitFlag = false, Hints... /*hints*/)
+KUKRI_SIM_CALL constexpr MatmulConfig GetMDLConfig(bool intrinsicsCheck = false, bool /*batchLoop*/ = false,
+                                                   uint32_t /*doMTE2Preload*/ = 0, bool /*isVecND2NZ*/ = false,
+                                                   bool /*isPerTensor*/ = false, bool /*hasAntiQuantOffset*/ = false,
+                                                   bool enUnitFlag = false, Hints... /*hints*/)
 {
     MatmulConfig config = GetNormalConfig(intrinsicsCheck);
     config.enUnitFlag = enUnitFlag;
@@ -88,7 +91,9 @@ struct MatmulFuncParams {
 template <MatmulConfigMode mode, class... Params>
 KUKRI_SIM_CALL constexpr MatmulConfig GetMMConfig(const Params&... params)
 {
-    MatmulConfig config = mode == MatmulConfigMode::CONFIG_MDL || mode == MatmulConfigMode::CONFIG_SPECIALMDL ? GetMDLConfig() : GetNormalConfig();
+    MatmulConfig config = mode == MatmulConfigMode::CONFIG_MDL || mode == MatmulConfigMode::CONFIG_SPECIALMDL
+                              ? GetMDLConfig()
+                              : GetNormalConfig();
     (params.ApplyTo(config), ...);
     return config;
 }
@@ -100,11 +105,13 @@ struct MatmulApiStaticTiling : TCubeTiling {
 
 namespace AscendC {
 
-using ::CubeFormat, ::LayoutMode, ::MatmulConfig, ::MatmulApiStaticTiling, ::GetMMConfig; // NOLINT(misc-unused-using-decls)
+using ::CubeFormat, ::LayoutMode, ::MatmulConfig, ::MatmulApiStaticTiling,
+    ::GetMMConfig; // NOLINT(misc-unused-using-decls)
 
 /// Two buffers wherever they fit, and as many K steps in each of L1's as there is room for.
 template <class A, class B, class C, class Bias = C>
-KUKRI_SIM_CALL constexpr MatmulApiStaticTiling GetMatmulApiTiling(const MatmulConfig& config, int32_t l1Bytes = 512 * 1024)
+KUKRI_SIM_CALL constexpr MatmulApiStaticTiling GetMatmulApiTiling(const MatmulConfig& config,
+                                                                  int32_t l1Bytes = 512 * 1024)
 {
     MatmulApiStaticTiling t{};
     t.cfg = config;
