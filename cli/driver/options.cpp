@@ -27,7 +27,10 @@ bool IsVendorLibrary(std::string_view name)
 
 Language LanguageOf(const Path& path)
 {
-    const std::string extension = path.extension();
+    std::string extension = path.extension();
+    if (extension != ".C") {
+        for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    }
     if (IsOneOf(extension, ".asc", ".cce")) return Language::AscendC;
     if (IsOneOf(extension, ".cpp", ".cc", ".cxx", ".c++", ".C")) return Language::Cxx;
     if (IsOneOf(extension, ".h", ".hpp"))

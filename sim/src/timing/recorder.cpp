@@ -8,6 +8,8 @@ namespace {
 
 using Kind = Instruction::Kind;
 
+constexpr int64_t kMostSteps = 100000000; // at 8 to 16 bytes each
+
 class Digest {
 public:
     explicit Digest(uint64_t seed) : value_(seed) {}
@@ -213,6 +215,11 @@ void Recorder::Imply(Shape::Kind kind, pipe_t pipe, uint32_t line, Signal* signa
 
 void Recorder::Push(uint32_t shape, uint64_t operand)
 {
+    if (++recording_.steps == kMostSteps) {
+        core_.stopsLaunch = true;
+        core_.Fail(Problem::Capacity, "the kernel has issued ", kMostSteps,
+                   " instructions, all that the timing model holds; if it does end, profile a smaller problem");
+    }
     own_.steps.push_back({shape, static_cast<float>(std::exchange(scalar_, 0))});
     if (trace_.shapes[shape].HasOperand()) own_.operands.push_back(operand);
 }

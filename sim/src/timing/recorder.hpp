@@ -29,6 +29,7 @@ struct Recording {
     const Chip& chip;
     KnownGlobal* known; ///< null if data moves
     Trace trace = {};
+    int64_t steps = 0;
     std::unordered_map<uint64_t, uint32_t> shapeIds = {}, lineIds = {};
     std::map<uint64_t, Published> published = {};
 };
