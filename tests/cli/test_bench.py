@@ -23,7 +23,7 @@ def bench(cli, tmp_path):
 def test_every_type_by_default(cli, target):
     result = cli("bench", "matmul", "--shape", "30x20x10", "--seconds", 0, "--target", target)
     assert [dtype for _, _, dtype in cases(result)] == ["float16", "bfloat16", "float32", "int8"]
-    assert ("not an NPU's" in result.stdout) == (target == "sim")
+    assert ("modelled (us)" in result.stdout) == (target == "sim")
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,7 @@ using Named = testing::Types<
     Gemm<A2, float, L0Tile<64, 48, 16>, LayoutA<ColumnMajor>, MainLoop<AccumulatorStages<2>>,
          Schedule<Swizzle<2, Bands::Columns>>>,
     Gemm<A2, int8_t, L1Tile<64, 96, 64>, MainLoop<AccumulatorStages<3>>, Bias<int32_t>, Schedule<Backwards>>,
-    Gemm<A2, bfloat16_t, MainLoop<L1Stages<3>>>,
+    Gemm<A2, bfloat16_t, MainLoop<L1Stages<3>, ShuffleK<false>>>,
     DeviceGemm<GemmKernel<BlockMmad<A2, MainLoop<>, L1Tile<256, 128, 128>, L0Tile<256, 128, 32>, Matrix<half>,
                                     Matrix<half, ColumnMajor>, Matrix<float>>,
                           Swizzle<1>>>,
@@ -89,7 +89,7 @@ struct StoreCensus : sim::Observer {
     }
     std::mutex mutex;
     std::set<uint32_t> blocks;
-    int stores = 0, flagged = 0;
+    uint32_t stores = 0, flagged = 0;
 };
 
 TEST(DefaultGemm, UsesEveryCoreOfTheChipAndTheUnitFlag)
@@ -100,8 +100,26 @@ TEST(DefaultGemm, UsesEveryCoreOfTheChipAndTheUnitFlag)
         StoreCensus census;
         EXPECT_TRUE(H::Multiplies(H::Case(int64_t{7} * 128, 1024, 8)));
         EXPECT_EQ(census.blocks.size(), cores);
-        EXPECT_EQ(census.stores, 28);
-        EXPECT_EQ(census.flagged, 28);
+        EXPECT_EQ(census.stores, 2 * cores) << "the 28 largest tiles would leave the second round nearly empty";
+        EXPECT_EQ(census.flagged, census.stores);
+    }
+}
+
+TEST(DefaultGemm, ASmallerTileIsLegalAndTakesNoMoreRounds)
+{
+    using Rules = Gemm<A2, int8_t>::Kernel::Block::Rules;
+    constexpr GemmShape kLargest = Rules::Complete({}).l1;
+    std::mt19937 random(7);
+    for (int i = 0; i < 2000; ++i) {
+        const auto pick = [&](int most) { return static_cast<int64_t>(1 + random() % most); };
+        const GemmShape problem{pick(3000), pick(3000), 1};
+        const int64_t cores = pick(24);
+        const auto rounds = [&](const GemmShape& tile) {
+            return CeilDiv(CeilDiv(problem.m, tile.m) * CeilDiv(problem.n, tile.n), cores);
+        };
+        const GemmShape tile = Rules::Spread(kLargest, problem, cores);
+        ASSERT_TRUE(detail::HasSidesOf(tile, Rules::kUnit) && tile.m <= kLargest.m && tile.n <= kLargest.n);
+        ASSERT_EQ(rounds(tile), rounds(kLargest));
     }
 }
 

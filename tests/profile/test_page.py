@@ -24,7 +24,7 @@ const fire = (Kind, type, x, y, more = {}) => {
 const colours = () => new Set(new Uint32Array(timeline.getContext("2d").getImageData(0, 0, 1000, 80).data.buffer)).size;
 timeline.setPointerCapture = () => {}; // a made-up event has no pointer to capture
 const seen = (() => { STEPS })();
-document.body.append(Object.assign(document.createElement("output"), { textContent: JSON.stringify({ errors, ...seen }) }));
+document.body.appendChild(document.createElement("output")).textContent = JSON.stringify({ errors, ...seen });
 </script>"""
 
 
@@ -50,7 +50,8 @@ def test_source_text_stays_text(browse, tmp_path):
     source = tmp_path / '<b id="name">.asc'
     shutil.copy(HERE / "scalar_code.asc", source)
     steps = """
-        const first = { source: text("source"), files: text("files"), strays: document.querySelectorAll("img, #name").length };
+        const strays = document.querySelectorAll("img, #name").length;
+        const first = { source: text("source"), files: text("files"), strays };
         const kernels = document.getElementById("kernels");
         kernels.selectedIndex = 1;
         kernels.dispatchEvent(new Event("change"));
@@ -65,10 +66,13 @@ def test_a_large_kernel_zooms_to_single_instructions(browse, tmp_path):
         const whole = { range: text("range"), colours: colours() };
         for (let i = 0; i < 4; ++i) fire(WheelEvent, "wheel", 125, 60, { deltaY: -300 });
         const zoomed = text("range");
-        fire(PointerEvent, "pointerdown", 900, 60), fire(PointerEvent, "pointermove", 300, 60), fire(PointerEvent, "pointerup", 300, 60);
+        for (const [type, x] of [["down", 900], ["move", 300], ["up", 300]]) {
+            fire(PointerEvent, `pointer${type}`, x, 60);
+        }
         const row = 22 + 3 * 15 + 7; // of the first core's cube
         fire(PointerEvent, "pointerdown", 700, row), fire(PointerEvent, "pointerup", 700, row);
-        return { whole, zoomed, dragged: text("range"), pointed: text("pointed"), chosen: document.querySelector(".chosen").textContent,
+        return { whole, zoomed, dragged: text("range"), pointed: text("pointed"),
+                 chosen: document.querySelector(".chosen").textContent,
                  dots: document.querySelectorAll("#roofline circle").length };"""
     seen = browse(steps, HERE.parent.parent / "bench/gemm.asc", "--timing-only", "--", "4096")
     whole, zoomed, dragged = (

@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from collections import defaultdict
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -77,7 +78,7 @@ def test_the_trace_has_flag_arrows_between_slices(profile, tmp_path):
             arrows[event["id"]][event["ph"]] = event
     assert slices[0, 0] == [(0, pytest.approx(kernel["time_us"], abs=1e-3))]
     for track in slices.values():
-        assert all(earlier[1] <= later[0] for earlier, later in zip(track, track[1:], strict=False))
+        assert all(earlier[1] <= later[0] for earlier, later in pairwise(track))
     assert any(arrow["s"]["pid"] != arrow["f"]["pid"] for arrow in arrows.values())
     for arrow in arrows.values():
         assert arrow["s"]["ts"] <= arrow["f"]["ts"]

@@ -35,7 +35,11 @@ REDUNDANT = {
         "flag V_MTE2 0": "x is freed after y and allocated before it, so x's flag covers y",
         "flag V_MTE2 2": "the same, for the second buffer",
     },
-    "library_gemm.asc": {"barrier at ring.hpp:87": AROUND, "barrier at ring.hpp:88": AROUND},
+    "library_gemm.asc": {
+        "barrier at ring.hpp:87": AROUND,
+        "barrier at ring.hpp:88": AROUND,
+        "flag MTE1_M 5": "the operands are loaded after the bias on the same pipe, and their flag covers it",
+    },
 }
 
 

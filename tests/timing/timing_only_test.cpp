@@ -12,7 +12,7 @@ class TimingOnly : public testing::Test {
 protected:
     std::string Run(const std::function<void()>& kernel)
     {
-        const std::string report = RunKernel(kOneVector, kernel);
+        std::string report = RunKernel(kOneVector, kernel);
         EXPECT_EQ(scope.Kernels().back().dependsOnData, !report.empty());
         return report;
     }

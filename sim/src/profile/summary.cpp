@@ -1,5 +1,6 @@
 // A kernel's profile, for a terminal.
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 
 #include "kukri/sim/printable.hpp"
@@ -55,9 +56,9 @@ std::string Pipes(const KernelProfile& kernel)
     std::string text = Printed("  %-12s %12s %12s\n", "pipe", "busy us", "stalled us");
     for (const PipeProfile& pipe : kernel.pipes) {
         const double share = pipe.busyUs / kernel.timeUs;
-        text +=
-            Printed("  %-12s %12.2f %12.2f  %-*s %3.0f%%%s\n", pipe.name.c_str(), pipe.busyUs, pipe.stallUs, kBar,
-                    std::string(share * kBar + 0.5, '#').c_str(), 100 * share, &pipe == &*busiest ? "  busiest" : "");
+        text += Printed("  %-12s %12.2f %12.2f  %-*s %3.0f%%%s\n", pipe.name.c_str(), pipe.busyUs, pipe.stallUs, kBar,
+                        std::string(std::lround(share * kBar), '#').c_str(), 100 * share,
+                        &pipe == &*busiest ? "  busiest" : "");
     }
     return text;
 }

@@ -2,10 +2,11 @@
 // computed from that in integers. That is enough for tiling data, offsets and semaphores.
 #pragma once
 
-#include <bitset>
 #include <map>
+#include <tuple>
 
 #include "execute/units.hpp"
+#include "kukri/sim/instruction.hpp"
 #include "runtime/buffers.hpp"
 
 namespace kukri::sim::timing {

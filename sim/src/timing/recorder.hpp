@@ -1,6 +1,7 @@
 // Writes a launch's trace while its cores run. They run on one thread, so that the trace is always the same.
 #pragma once
 
+#include <memory>
 #include <unordered_map>
 #include <unordered_set>
 

@@ -1,5 +1,6 @@
 #include "timing/replay.hpp"
 
+#include <functional>
 #include <queue>
 #include <stdexcept>
 

@@ -2,6 +2,8 @@
 // starts off the 32-byte grid.
 #pragma once
 
+#include <utility>
+
 #include "execute/units.hpp"
 #include "timing/memory_system.hpp"
 
