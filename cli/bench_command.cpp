@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "commands.hpp"
+#include "kukri/core/shape.hpp"
 #include "kukri/sim/printable.hpp"
 #include "kukri/sim/profile.hpp"
 #include "kukri/simd/isa.hpp"
@@ -50,26 +51,70 @@ std::string Describe(const ops::Sizes& sizes, const ops::Workload& workload)
     return text;
 }
 
-struct Measurement {
-    double seconds;
-    double modelledUs = 0, cubeShare = 0;
+/// A call with its data, run once and verified.
+struct Trial {
+    explicit Trial(const ops::Call& call) : data(call), execution(call, data.inputs, data.outputs)
+    {
+        execution.Run();
+        execution.Fetch();
+        data.Verify(call.Op().name);
+    }
+
+    struct Modelled {
+        double timeUs = 0, cubeShare = 0;
+    };
+
+    Modelled Model() const
+    {
+        const sim::ProfileScope scope;
+        execution.Run();
+        Modelled result{scope.TimeUs()};
+        for (const sim::KernelProfile& kernel : scope.Kernels())
+            result.cubeShare += kernel.CubeShare() * kernel.timeUs / result.timeUs;
+        return result;
+    }
+
+    BenchmarkData data;
+    ops::Execution execution;
 };
 
-Measurement Measure(const ops::Call& call, double seconds, bool native)
+/// The rest of a row for an operator that arithmetic limits. `peak` is 0 on the virtual NPU.
+void ReportOperations(const ops::Call& call, double operations, double peak, double budget)
 {
-    const BenchmarkData data(call);
-    const ops::Execution execution(call, data.inputs, data.outputs);
-    execution.Run();
-    execution.Fetch();
-    data.Verify(call.Op().name);
-    Measurement result{TimeInterleaved({[&] { execution.Run(); }}, seconds)[0]};
-    if (native) return result;
-    const sim::ProfileScope scope;
-    execution.Run();
-    result.modelledUs = scope.TimeUs();
-    for (const sim::KernelProfile& kernel : scope.Kernels())
-        result.cubeShare += kernel.CubeShare() * kernel.timeUs / result.modelledUs;
-    return result;
+    const Trial trial(call);
+    const double seconds = TimeInterleaved({[&] { trial.execution.Run(); }}, budget)[0];
+    std::printf(" %12.1f %10.1f", seconds * 1e6, operations / seconds / 1e9);
+    if (peak > 0) {
+        std::printf(" %8.0f%%\n", 100 * operations / seconds / peak);
+    } else {
+        const Trial::Modelled modelled = trial.Model();
+        std::printf(" %14.1f %12.0f%%\n", modelled.timeUs, 100 * modelled.cubeShare);
+    }
+}
+
+/// The same for one that memory limits, against a copy that moves as many bytes.
+void ReportBytes(const ops::Call& call, const ops::Target& target, double budget)
+{
+    int64_t bytes = 0;
+    for (const auto& input : call.GetProblem().inputs) bytes += input ? input->Bytes() : 0;
+    for (const ops::TensorDesc& output : call.Outputs()) bytes += output.Bytes();
+    const Trial trial(call);
+    const ops::Call copying(ops::FindOperator("copy"),
+                            {{ops::TensorDesc::Dense(ops::DType::Float32, {CeilDiv(bytes, 8)})}, {}}, target);
+    const Trial copy(copying);
+    if (target.name != "cpu") {
+        const double seconds = TimeInterleaved({[&] { trial.execution.Run(); }}, budget)[0];
+        const double modelledUs = trial.Model().timeUs;
+        std::printf(" %12.1f %10.1f %14.1f %12.0f%%\n", seconds * 1e6, bytes / seconds / 1e9, modelledUs,
+                    100 * copy.Model().timeUs / modelledUs);
+        return;
+    }
+    const std::vector<double> seconds =
+        TimeInterleaved({[&] { trial.execution.Run(); }, [&] { copy.execution.Run(); },
+                         [&] { CopyOnAllThreads(copy.data.outputs[0], copy.data.inputs[0], bytes / 2); }},
+                        budget);
+    std::printf(" %12.1f %10.1f %8.0f%%\n", seconds[0] * 1e6, bytes / seconds[0] / 1e9,
+                100 * std::min(seconds[1], seconds[2]) / seconds[0]);
 }
 
 void Run(const Request& request)
@@ -85,21 +130,21 @@ void Run(const Request& request)
     }
 
     const bool native = request.target.name == "cpu";
-    std::printf(
-        "%s on %s, %s, threads: %d%s\n", op.name.c_str(), request.target.name.c_str(), simd::ActiveIsa().c_str(),
-        simd::NumThreads(),
-        native ? "" : " (time and GFLOP/s are this machine's, emulating; the NPU's are modelled, with L2 cold)");
-    std::printf("%-18s %-28s %-9s %12s %10s%s\n", "name", "shape", "dtype", "time (us)", "GFLOP/s",
-                native ? "   of peak" : "  modelled (us)  of cube peak");
+    const bool inBytes = !op.workload.operations;
+    std::printf("%s on %s, %s, threads: %d%s\n", op.name.c_str(), request.target.name.c_str(),
+                simd::ActiveIsa().c_str(), simd::NumThreads(),
+                native ? "" : " (time and rate are this machine's, emulating; the NPU's are modelled, with L2 cold)");
+    std::printf("%-18s %-28s %-9s %12s %10s%s %*s\n", "name", "shape", "dtype", "time (us)",
+                inBytes ? "GB/s" : "GFLOP/s", native ? "" : "  modelled (us)", native ? 9 : 13,
+                inBytes ? "of copy" : (native ? "of peak" : "of cube peak"));
     for (const ops::DType type : types) {
-        const double peak = native ? simd::MeasurePeak(type, simd::NumThreads()) : 0;
+        const double peak = native && !inBytes ? simd::MeasurePeak(type, simd::NumThreads()) : 0;
         for (const NamedSizes& one : cases) {
-            const auto [seconds, modelledUs, cubeShare] = Measure(callFor(one, type), request.seconds, native);
-            const double rate = op.workload.operations(one.sizes) / seconds;
-            std::printf("%-18s %-28s %-9s %12.1f %10.1f", sim::Printable(one.name).c_str(),
-                        Describe(one.sizes, op.workload).c_str(), NameOf(type), seconds * 1e6, rate / 1e9);
-            native ? std::printf(" %8.0f%%\n", 100 * rate / peak)
-                   : std::printf(" %14.1f %12.0f%%\n", modelledUs, 100 * cubeShare);
+            const ops::Call call = callFor(one, type);
+            std::printf("%-18s %-28s %-9s", sim::Printable(one.name).c_str(), Describe(one.sizes, op.workload).c_str(),
+                        NameOf(type));
+            inBytes ? ReportBytes(call, request.target, request.seconds)
+                    : ReportOperations(call, op.workload.operations(one.sizes), peak, request.seconds);
             std::fflush(stdout);
         }
     }
@@ -112,7 +157,9 @@ void AddBenchCommand(CLI::App& app)
     const auto request = std::make_shared<Request>();
     CLI::App& command = *app.add_subcommand("bench", "Time an operator, after checking its result");
     command.add_option("operator", request->op, "Default: matmul");
-    command.add_option("--shape", request->shapes, "Such as 512x4096x1024 (M x N x K); may be repeated")
+    command
+        .add_option("--shape", request->shapes,
+                    "Such as 512x4096x1024 (M x N x K) or 4096x1024 (rows x cols); may be repeated")
         ->allow_extra_args(false);
     command.add_option("--shapes", request->shapesFile, "A CSV file with a column for each size");
     command.add_option("--dtype", request->types, "Such as fp16,int8 (default: all)")

@@ -6,6 +6,7 @@
 #include <random>
 
 #include "kukri/core/status.hpp"
+#include "kukri/simd/threads.hpp"
 
 namespace kukri::cli {
 namespace {
@@ -17,7 +18,9 @@ void Randomize(const ops::TensorRef& tensor, uint64_t seed, int integerLimit)
         using T = decltype(value);
         std::generate_n(static_cast<T*>(tensor.data), tensor.desc.Elements(), [&] {
             const float unit = static_cast<float>(random() >> 7) * 0x1p-23F - 1;
-            return static_cast<T>(std::is_integral_v<T> ? std::floor(unit * static_cast<float>(integerLimit)) : unit);
+            if constexpr (std::is_integral_v<T>)
+                return static_cast<T>(static_cast<int>(std::floor(unit * static_cast<float>(integerLimit))));
+            return static_cast<T>(unit);
         });
     });
 }
@@ -39,6 +42,7 @@ BenchmarkData::BenchmarkData(const ops::Call& call, int int8Limit) : call_(call)
         inputs.push_back(input ? tensors_.emplace_back(*input).data : nullptr);
         if (input) Randomize(tensors_.back(), 12345 * inputs.size(), int8Limit);
     }
+    if (const auto& prepare = call.Op().workload.prepare) prepare({tensors_.begin(), tensors_.end()});
     for (const ops::TensorDesc& output : call.Outputs()) outputs.push_back(tensors_.emplace_back(output).data);
     Spoil();
 }
@@ -62,6 +66,16 @@ void BenchmarkData::Verify(const std::string& contender) const
         throw std::runtime_error(
             Concat(contender, " is wrong: element ", index, " is ", result.At(index), ", not ", expected.value));
     }
+}
+
+void CopyOnAllThreads(void* dst, const void* src, int64_t bytes)
+{
+    const int threads = simd::NumThreads();
+    simd::Parallel(threads, [&](int thread) {
+        const int64_t first = bytes * thread / threads;
+        std::memcpy(static_cast<char*>(dst) + first, static_cast<const char*>(src) + first,
+                    bytes * (thread + 1) / threads - first);
+    });
 }
 
 std::vector<double> TimeInterleaved(const std::vector<std::function<void()>>& contenders, double seconds)

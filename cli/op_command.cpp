@@ -1,6 +1,7 @@
 // kukri op NAME IN.npy... -o OUT.npy: one subcommand for each operator of the registry.
 #include <CLI/CLI.hpp>
 #include <deque>
+#include <iomanip>
 #include <iostream>
 
 #include "commands.hpp"
@@ -10,6 +11,9 @@
 namespace kukri::cli {
 namespace {
 
+/// Stands for an optional input that is left out before one that is given.
+constexpr std::string_view kAbsent = "-";
+
 struct Request {
     std::vector<std::string> inputs, outputs;
     ops::Attributes attributes;
@@ -18,14 +22,17 @@ struct Request {
 
 void Run(const ops::Operator& op, const Request& request)
 {
-    if (request.outputs.size() != op.outputs.size()) {
-        throw ops::ValueError(
-            Concat(op.name, " needs ", op.outputs.size(), " output file (-o), and was given ", request.outputs.size()));
-    }
     std::deque<NpyReader> readers;
     ops::Problem problem{{}, request.attributes};
-    for (const std::string& path : request.inputs) problem.inputs.emplace_back(readers.emplace_back(path).Desc());
+    for (const std::string& path : request.inputs) {
+        problem.inputs.emplace_back();
+        if (path != kAbsent) problem.inputs.back() = readers.emplace_back(path).Desc();
+    }
     const ops::Call call(op, std::move(problem), request.target);
+    if (const size_t needed = call.Outputs().size(); request.outputs.size() != needed) {
+        throw ops::ValueError(Concat(op.name, " needs ", needed, needed == 1 ? " output file" : " output files",
+                                     " (-o), and was given ", request.outputs.size()));
+    }
     call.RequireMemory(/*inputsToo=*/true);
     // Opened before the work, so that a bad path costs no time.
     std::deque<OutputFile> files;
@@ -35,8 +42,9 @@ void Run(const ops::Operator& op, const Request& request)
     std::deque<ops::HostTensor> results;
     std::vector<const void*> inputs;
     std::vector<void*> outputs;
-    inputs.reserve(readers.size());
-    for (NpyReader& reader : readers) inputs.push_back(sources.emplace_back(reader.Read()).data);
+    inputs.reserve(request.inputs.size());
+    for (const std::string& path : request.inputs)
+        inputs.push_back(path == kAbsent ? nullptr : sources.emplace_back(readers[sources.size()].Read()).data);
     for (const ops::TensorDesc& output : call.Outputs()) outputs.push_back(results.emplace_back(output).data);
     const ops::Execution execution(call, inputs, outputs);
     execution.Run();
@@ -56,8 +64,9 @@ void AddAttribute(CLI::App& command, const ops::AttributeSpec& spec, ops::Attrib
             command.add_flag_function(
                 flag, [&](int64_t count) { attributes[spec.name] = count > 0; }, spec.help);
         } else {
-            command.add_option_function<T>(
+            CLI::Option* option = command.add_option_function<T>(
                 flag, [&](const T& value) { attributes[spec.name] = value; }, spec.help);
+            if constexpr (std::is_same_v<T, ops::Dims>) option->delimiter(',')->allow_extra_args(false);
         }
     };
     std::visit(add, spec.byDefault);
@@ -70,7 +79,7 @@ void AddOperator(CLI::App& parent, const ops::Operator& op)
     command.allow_extras(false);
     std::string names;
     for (const ops::InputSpec& input : op.inputs) names += input.optional ? " [" + input.name + "]" : " " + input.name;
-    command.add_option("inputs", request->inputs, ".npy files:" + names);
+    command.add_option("inputs", request->inputs, ".npy files:" + names + ". A - leaves one out");
     command.add_option("-o,--output", request->outputs, "The .npy file to write")->required()->allow_extra_args(false);
     for (const ops::AttributeSpec& spec : op.attributes) AddAttribute(command, spec, request->attributes);
     AddTargetOptions(command, request->target);
@@ -87,7 +96,8 @@ void AddOpCommand(CLI::App& app)
     command->callback([command] {
         if (!command->get_subcommands().empty()) return;
         if (command->remaining_size() > 0) ops::FindOperator(command->remaining()[0]);
-        for (const ops::Operator& op : ops::Operators()) std::cout << op.name << "  " << op.summary << '\n';
+        for (const ops::Operator& op : ops::Operators())
+            std::cout << std::left << std::setw(17) << op.name << op.summary << '\n';
     });
 }
 

@@ -2,17 +2,24 @@ kukri_library(ops
   src/available_memory.cpp
   src/backend/loader.cpp
   src/call.cpp
+  src/common.cpp
+  src/elementwise/definition.cpp
   src/execution.cpp
+  src/linear/definition.cpp
   src/matmul/definition.cpp
   src/matrix_view.cpp
   src/registry.cpp
+  src/relayout/definition.cpp
+  src/rowwise/definition.cpp
+  src/rowwise/losses.cpp
   src/tensor.cpp)
 target_link_libraries(kukri_ops PUBLIC kukri::simd PRIVATE kukri::kukri kukri::sim ${CMAKE_DL_LIBS})
 
 # The kernels, once for each architecture: see src/backend/backend.hpp.
 function(kukri_kernel_module name library)
   set(target kukri_kernels_${name})
-  add_library(${target} MODULE src/backend/module.cpp src/matmul/kernels.cpp)
+  add_library(${target} MODULE src/backend/module.cpp src/elementwise/kernels.cpp src/linear/kernels.cpp
+    src/matmul/kernels.cpp src/relayout/kernels.cpp src/rowwise/kernels.cpp)
   target_include_directories(${target} PRIVATE include src $<TARGET_PROPERTY:kukri::sim,INTERFACE_INCLUDE_DIRECTORIES>)
   target_link_libraries(${target} PRIVATE ${library})
   target_link_options(${target} PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/src/backend/exports.map)

@@ -98,6 +98,7 @@ void Bind(nb::module_& module)
         .def_ro("summary", &Operator::summary)
         .def_ro("inputs", &Operator::inputs, nb::rv_policy::copy)
         .def_ro("attributes", &Operator::attributes, nb::rv_policy::copy)
+        .def_ro("positional", &Operator::positional)
         .def_prop_ro("input_types", InputTypes)
         .def("run", Run);
 

@@ -26,6 +26,9 @@ kukri_test(simd SOURCES simd/elementwise_test.cpp simd/gemm_test.cpp simd/numeri
 kukri_test(gemm LIBRARIES kukri::sim_a2
   SOURCES gemm/can_implement_test.cpp gemm/options_test.cpp gemm/own_kernel_test.cpp gemm/types_test.cpp
     support/checked_main.cpp)
+kukri_test(vector LIBRARIES kukri::sim_a2
+  SOURCES vector/elementwise_test.cpp vector/epilogue_test.cpp vector/maths_test.cpp vector/relayout_test.cpp
+    vector/rowwise_test.cpp support/checked_main.cpp)
 kukri_test(sim LIBRARIES kukri::sim
   SOURCES sim/acl_test.cpp sim/copy_pad_test.cpp sim/copy_test.cpp sim/cube_modes_test.cpp sim/cube_test.cpp
     sim/fault_test.cpp sim/grid_test.cpp sim/high_level_test.cpp sim/load_test.cpp sim/matmul_test.cpp

@@ -2,4 +2,9 @@
 #pragma once
 
 #include "kukri/arch/device_array.hpp"
+#include "kukri/elementwise/elementwise.hpp"
+#include "kukri/elementwise/relayout.hpp"
+#include "kukri/elementwise/vector_loop.hpp"
 #include "kukri/gemm/gemm.hpp"
+#include "kukri/rowwise/operators.hpp"
+#include "kukri/rowwise/rowwise.hpp"

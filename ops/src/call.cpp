@@ -48,8 +48,12 @@ void CompleteAttributes(const Operator& op, Problem& problem)
             whole != nullptr && std::holds_alternative<double>(spec->byDefault)) {
             entry.second = static_cast<double>(*whole);
         }
+        if (const auto* whole = std::get_if<int64_t>(&entry.second);
+            whole != nullptr && std::holds_alternative<Dims>(spec->byDefault)) {
+            entry.second = Dims{*whole};
+        }
         if (entry.second.index() == spec->byDefault.index()) continue;
-        constexpr const char* kKinds[] = {"true or false", "an integer", "a number", "a string"};
+        constexpr const char* kKinds[] = {"true or false", "an integer", "a number", "a string", "a list of integers"};
         throw TypeError(Concat(op.name, ": ", entry.first, " must be ", kKinds[spec->byDefault.index()]));
     }
     for (const AttributeSpec& spec : op.attributes) problem.attributes.try_emplace(spec.name, spec.byDefault);
@@ -103,8 +107,20 @@ bool UsableInPlace(const InputSpec& spec, const TensorDesc& input, bool uploaded
 {
     if (spec.widened && input.type != AccumulatorOf(input.type)) return false;
     if (spec.storage == Storage::Dense) return input.IsDense();
-    // An upload takes the gaps along.
-    return AsMatrix(input) && !(uploaded && input.SpanBytes() > 2 * input.Bytes());
+    // An upload takes the gaps along, and starts at the first element.
+    const bool backwards =
+        std::any_of(input.strides.begin(), input.strides.end(), [](int64_t stride) { return stride < 0; });
+    if (uploaded && (backwards || input.SpanBytes() > 2 * input.Bytes())) return false;
+    const std::optional<MatrixView> matrix = AsMatrix(input);
+    return spec.storage == Storage::Any || (matrix && (spec.storage == Storage::Matrix || !matrix->columnMajor));
+}
+
+/// What the kernel reads in place of `input`, unless it takes that as it is.
+std::optional<TensorDesc> CopyFor(const InputSpec& spec, const TensorDesc& input, bool uploaded)
+{
+    if (spec.conversion && spec.conversion->from == input.type) return spec.conversion->describe(input);
+    if (UsableInPlace(spec, input, uploaded)) return std::nullopt;
+    return TensorDesc::Dense(spec.widened ? AccumulatorOf(input.type) : input.type, input.shape);
 }
 
 } // namespace
@@ -119,15 +135,15 @@ Call::Call(const Operator& op, Problem problem, const Target& target)
         if (given_.inputs[i]) types.Match(&Signature::inputs, i, op.inputs[i].name, given_.inputs[i]->type);
     }
     outputs_ = op.infer(given_);
-    for (size_t i = 0; i < op.outputs.size(); ++i)
+    for (size_t i = 0; i < outputs_.size(); ++i)
         types.Match(&Signature::outputs, i, "the output " + op.outputs[i], outputs_[i].type);
 
     staged_ = given_;
     for (size_t i = 0; i < op.inputs.size(); ++i) {
         std::optional<TensorDesc>& input = staged_.inputs[i];
-        copied_.push_back(input && !UsableInPlace(op.inputs[i], *input, chip_ != nullptr));
-        if (copied_[i])
-            input = TensorDesc::Dense(op.inputs[i].widened ? AccumulatorOf(input->type) : input->type, input->shape);
+        const std::optional<TensorDesc> copy = input ? CopyFor(op.inputs[i], *input, chip_ != nullptr) : std::nullopt;
+        copied_.push_back(copy.has_value());
+        if (copy) input = copy;
     }
     const int arch = chip_ != nullptr ? chip_->arch : 0;
     backend_ = &LoadBackend(arch);

@@ -3,6 +3,18 @@
 #include "kukri/ops/call.hpp"
 
 namespace kukri::ops {
+namespace {
+
+HostTensor Stage(const InputSpec& spec, const TensorRef& given, const TensorDesc& staged)
+{
+    if (!spec.conversion || spec.conversion->from != given.desc.type) return DenseCopy(given, staged.type);
+    HostTensor converted(staged);
+    given.desc.IsDense() ? spec.conversion->convert(converted, given)
+                         : spec.conversion->convert(converted, DenseCopy(given, given.desc.type));
+    return converted;
+}
+
+} // namespace
 
 Execution::Execution(const Call& call, const std::vector<const void*>& inputs, const std::vector<void*>& outputs)
     : call_(call), hostOutputs_(outputs), inputs_(inputs), outputs_(outputs)
@@ -10,11 +22,13 @@ Execution::Execution(const Call& call, const std::vector<const void*>& inputs, c
     const TargetScope scope(call.chip_);
     const bool remote = call.chip_ != nullptr;
     inputs_.resize(call.staged_.inputs.size());
+    if (call.op_.checkValues) call.op_.checkValues(call.given_, inputs_);
     for (size_t i = 0; i < inputs_.size(); ++i) {
         const std::optional<TensorDesc>& staged = call.staged_.inputs[i];
         if (!staged) continue;
         if (call.copied_[i]) {
-            copies_.push_back(DenseCopy({*call.given_.inputs[i], const_cast<void*>(inputs_[i])}, staged->type));
+            copies_.push_back(
+                Stage(call.op_.inputs[i], {*call.given_.inputs[i], const_cast<void*>(inputs_[i])}, *staged));
             inputs_[i] = copies_.back().data;
         }
         if (!remote) continue;
@@ -23,6 +37,7 @@ Execution::Execution(const Call& call, const std::vector<const void*>& inputs, c
         inputs_[i] = uploaded;
     }
     for (size_t i = 0; remote && i < outputs_.size(); ++i) outputs_[i] = Allocate(call.outputs_[i].Bytes());
+    outputs_.resize(call.op_.outputs.size());
     workspace_ = Allocate(call.tiling_.workspaceBytes);
 }
 
@@ -42,12 +57,12 @@ void Execution::Run() const
     const Tiling& tiling = call_.tiling_;
     const KernelCall kernelCall{inputs_.data(),     outputs_.data(), workspace_,
                                 tiling.data.data(), tiling.key,      tiling.cores};
-    call_.backend_->Run(call_.op_.name, kernelCall).ThrowIfFailed();
+    call_.backend_->Run(call_.op_.kernel.empty() ? call_.op_.name : call_.op_.kernel, kernelCall).ThrowIfFailed();
 }
 
 void Execution::Fetch() const
 {
-    for (size_t i = 0; i < outputs_.size(); ++i) {
+    for (size_t i = 0; i < hostOutputs_.size(); ++i) {
         const int64_t bytes = call_.outputs_[i].Bytes();
         if (bytes > 0 && outputs_[i] != hostOutputs_[i])
             call_.backend_->Download(hostOutputs_[i], outputs_[i], bytes).ThrowIfFailed();

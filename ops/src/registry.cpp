@@ -1,13 +1,23 @@
 // The catalogue.
+#include "elementwise/elementwise.hpp"
 #include "kukri/core/status.hpp"
 #include "kukri/ops/operator.hpp"
+#include "linear/linear.hpp"
 #include "matmul/matmul.hpp"
+#include "relayout/relayout.hpp"
+#include "rowwise/rowwise.hpp"
 
 namespace kukri::ops {
 
 const std::vector<Operator>& Operators()
 {
-    static const std::vector<Operator> operators{DefineMatmul()};
+    static const std::vector<Operator> operators = [] {
+        std::vector<Operator> all{DefineMatmul()};
+        for (const auto& family :
+             {DefineFusedProducts(), DefineElementwise(), DefineRowwise(), DefineLosses(), DefineRelayouts()})
+            all.insert(all.end(), family.begin(), family.end());
+        return all;
+    }();
     return operators;
 }
 

@@ -32,19 +32,18 @@ T* CopyRange(T* dst, const T* src, const TensorDesc& desc, size_t dim)
 
 DType ParseDType(std::string_view name, std::string_view owner)
 {
-    constexpr std::pair<const char*, DType> kTypes[] = {{"fp32", DType::Float32},
-                                                        {"fp16", DType::Float16},
-                                                        {"bf16", DType::BFloat16},
-                                                        {"int8", DType::Int8},
-                                                        {"int32", DType::Int32}};
+    constexpr std::pair<const char*, DType> kTypes[] = {
+        {"fp32", DType::Float32}, {"fp16", DType::Float16}, {"bf16", DType::BFloat16}, {"int8", DType::Int8},
+        {"int32", DType::Int32},  {"uint8", DType::UInt8},  {"bool", DType::Bool},     {"int64", DType::Int64}};
     for (const auto& [shortName, type] : kTypes) {
         if (name == shortName || name == NameOf(type)) return type;
     }
     if (name == "float64")
         throw TypeError(
             Concat(owner, " is float64, which no NPU has; convert it with .astype(np.float32) or .float()"));
-    throw TypeError(
-        Concat(owner, " is ", name, "; the supported dtypes are float32, float16, bfloat16, int8 and int32"));
+    throw TypeError(Concat(owner, " is ", name,
+                           "; the supported dtypes are float32, float16, bfloat16, int8 and int32, and for masks and "
+                           "labels bool, uint8 and int64"));
 }
 
 std::string Format(const Dims& shape)

@@ -9,7 +9,7 @@ class InputSpec:
 
 class AttributeSpec:
     name: str
-    default: bool | int | float | str
+    default: bool | int | float | str | list[int]
     help: str
 
 class Operator:
@@ -17,11 +17,12 @@ class Operator:
     summary: str
     inputs: list[InputSpec]
     attributes: list[AttributeSpec]
+    positional: list[str]
     input_types: list[list[str]]
     def run(
         self,
         inputs: Sequence[tuple[Any, str] | None],
-        attributes: Mapping[str, bool | int | float | str],
+        attributes: Mapping[str, bool | int | float | str | list[int]],
         target: str,
         chip: str,
         allocate: Callable[[list[int], str], tuple[Any, Any]],

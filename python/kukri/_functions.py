@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from inspect import Parameter, Signature
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -15,13 +16,12 @@ _COMMON = {
 
 
 def _signature(op: _core.Operator) -> Signature:
-    inputs = [
-        Parameter(spec.name, Parameter.POSITIONAL_OR_KEYWORD, default=None if spec.optional else Parameter.empty)
-        for spec in op.inputs
-    ]
-    defaults: dict[str, object] = {spec.name: None if spec.default == "" else spec.default for spec in op.attributes}
+    defaults: dict[str, object] = {spec.name: None if spec.optional else Parameter.empty for spec in op.inputs}
+    positional = op.positional or list(defaults)
+    defaults |= {spec.name: None if spec.default in ("", []) else spec.default for spec in op.attributes}
     defaults |= {name: default for name, (default, _) in _COMMON.items()}
-    return Signature(inputs + [Parameter(name, Parameter.KEYWORD_ONLY, default=d) for name, d in defaults.items()])
+    first = [Parameter(name, Parameter.POSITIONAL_OR_KEYWORD, default=defaults.pop(name)) for name in positional]
+    return Signature(first + [Parameter(name, Parameter.KEYWORD_ONLY, default=d) for name, d in defaults.items()])
 
 
 def _docstring(op: _core.Operator) -> str:
@@ -30,7 +30,9 @@ def _docstring(op: _core.Operator) -> str:
     return "\n".join(lines + [f"{name}: {text}" for name, text in options.items()])
 
 
-def _attribute(value: Any, owner: str) -> bool | int | float | str:
+def _attribute(value: Any, owner: str) -> bool | int | float | str | list[int]:
+    if isinstance(value, list | tuple) and all(isinstance(item, int | np.integer) for item in value):
+        return [int(item) for item in value]
     if isinstance(value, np.generic):
         value = value.item()
     if isinstance(value, bool | int | float | str):
@@ -44,12 +46,14 @@ def make_function(op: _core.Operator) -> Callable[..., Any]:
     name = op.name
     signature = _signature(op)
     input_names = [spec.name for spec in op.inputs]
+    # A call with no more arguments than this needs no binding.
+    leading_inputs = len(list(takewhile(input_names.__contains__, op.positional or input_names)))
 
     def function(*args: Any, target: str = "cpu", chip: str | None = None, **kwargs: Any) -> Any:
         if not isinstance(target, str) or not isinstance(chip, str | None):
             raise TypeError(f"{name}: target and chip must be strings")
         try:
-            given = signature.bind(*args, **kwargs).arguments if kwargs or len(args) > len(input_names) else None
+            given = signature.bind(*args, **kwargs).arguments if kwargs or len(args) > leading_inputs else None
         except TypeError as error:
             raise TypeError(f"{name}: {error}") from None
         values = args if given is None else [given.pop(key, None) for key in input_names]

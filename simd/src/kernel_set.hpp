@@ -53,6 +53,7 @@ struct Band {
     const char* start; // an accumulator for each column, padded to a whole vector; or null
     Output partial;    // sums of earlier K blocks; its data may be null
     Output out;
+    Output wanted; // what is written next, to be fetched meanwhile: `out`, or where a sink will put it
     char* staging; // kBandRows lines of stagingPitch bytes
     int64_t stagingPitch;
 };
@@ -78,10 +79,17 @@ struct KernelSet {
 };
 
 struct ElementwiseKernels {
-    void (*binary)(BinaryOp op, float* dst, const float* a, const float* b, int64_t count);
-    void (*withScalar)(BinaryOp op, float* dst, const float* a, float b, int64_t count);
-    void (*unary)(UnaryOp op, float* dst, const float* src, int64_t count);
-    void (*widen)(float* dst, const uint16_t* src, DType type, int64_t count);
+    void (*binary)(BinaryOp op, const Tile& dst, const Tile& a, const Tile& b);
+    void (*unary)(UnaryOp op, const Tile& dst, const Tile& src);
+    void (*select)(const Tile& dst, const Tile& condition, const Tile& a, const Tile& b);
+    void (*keepWhere)(const Tile& dst, const Tile& src, const uint8_t* bits, int64_t bytesPerRow);
+    void (*reduce)(Reduction op, float* dst, const Tile& src);
+    void (*load)(const Tile& dst, const Elements& src);
+    void (*store)(const Elements& dst, const Tile& src, bool streaming);
+    void (*copyRows)(char* dst, int64_t dstPitch, const char* src, int64_t srcPitch, int64_t rows, int64_t bytes,
+                     bool streaming);
+    void (*transpose)(char* dst, int64_t dstPitch, const char* src, int64_t srcPitch, int64_t rows, int64_t cols,
+                      int64_t elementBytes);
 };
 
 /// The kernels of one instruction set, by input type.

@@ -11,9 +11,8 @@ Output RowMajorOutput(void* data, int64_t pitchBytes, DType type)
 
 void Widen(void* dst, const void* src, DType type, int64_t count)
 {
-    if (SizeOf(type) == 2) {
-        return ActiveElementwise().widen(static_cast<float*>(dst), static_cast<const uint16_t*>(src), type, count);
-    }
+    if (SizeOf(type) == 2)
+        return Load({static_cast<float*>(dst), 1, count, count}, {const_cast<void*>(src), type, 0, 1});
     VisitType(type, [&](auto element) {
         using T = decltype(element);
         using Wide = std::conditional_t<std::is_integral_v<T>, int32_t, float>;

@@ -37,7 +37,7 @@ double DecodeFloat(uint32_t bits, int exponentBits, int fractionBits)
 double Decode(DType type, const char* src)
 {
     uint32_t bits = 0;
-    std::memcpy(&bits, src, SizeOf(type));
+    std::memcpy(&bits, src, std::min<size_t>(SizeOf(type), sizeof bits));
     switch (type) {
         case DType::Float32: return DecodeFloat(bits, 8, 23);
         case DType::Float16: return DecodeFloat(bits, 5, 10);

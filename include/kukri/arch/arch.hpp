@@ -23,6 +23,7 @@ struct AtlasA2 {
             case Memory::L0B: return 64 * kKiB;
             case Memory::L0C: return 128 * kKiB;
             case Memory::BiasTable: return kKiB;
+            case Memory::UB: return 184 * kKiB - 256; // likewise, and Select uses the 8 KiB above as scratch
             default: return 0;
         }
     }
@@ -51,7 +52,11 @@ using Target = Cpu;
 /// An ACL stream; null is the default one. The CPU has none, and its calls return when they are done.
 using Stream = void*;
 
-/// What a kernel can ask about the core that runs it: `Index()`, `Count()` and `HasMatrixUnit()`.
+/// The cores that a kernel runs on. A block of a mixed kernel is one cube core and two vector cores.
+enum class Cores : uint8_t { Cube, Vector, Mixed };
+
+/// What a kernel can ask about the core that runs it: `HasMatrixUnit()` and `HasVectorUnit()`, its block's `Index()` of
+/// `Count()`, and a vector core's `VectorIndex()` of `VectorCount()`.
 template <class ArchTag>
 struct ThisCore;
 

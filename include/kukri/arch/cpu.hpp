@@ -17,6 +17,9 @@ struct ThisCore<Arch::Cpu> {
     static int64_t Index() { return place.index; }
     static int64_t Count() { return place.count; }
     static constexpr bool HasMatrixUnit() { return true; }
+    static constexpr bool HasVectorUnit() { return true; }
+    static int64_t VectorIndex() { return Index(); }
+    static int64_t VectorCount() { return Count(); }
 
 private:
     friend struct Runtime<Arch::Cpu>;
@@ -29,9 +32,10 @@ private:
 template <>
 struct Runtime<Arch::Cpu> {
     static int CoreCount() { return simd::NumThreads(); }
+    static int VectorCoreCount() { return CoreCount(); }
 
     /// Calls `Kernel{}(params)` on each of `cores` cores.
-    template <class Kernel>
+    template <class Kernel, Cores = Cores::Cube>
     static Status Launch(int cores, Stream /*stream*/, const typename Kernel::Params& params)
     {
         try {

@@ -10,10 +10,13 @@
 namespace kukri {
 
 enum class Pipe : uint8_t {
-    MTE2, ///< GM to L1
+    MTE2, ///< GM to L1 or UB
     MTE1, ///< L1 to L0A, L0B and the bias table
     M,    ///< the cube
     FIX,  ///< L0C to GM
+    V,    ///< the vector unit
+    MTE3, ///< UB to GM
+    S,    ///< the scalar unit
 };
 
 /// The first `kBytes` of a memory belong to the surrounding kernel.
@@ -45,7 +48,7 @@ private:
     template <Memory kMemory>
     using In = std::integral_constant<Memory, kMemory>;
     using Keys = detail::KeySet<In<Memory::L1>, In<Memory::L0A>, In<Memory::L0B>, In<Memory::L0C>,
-                                In<Memory::BiasTable>, UserEventIds<0>>;
+                                In<Memory::BiasTable>, In<Memory::UB>, UserEventIds<0>>;
     static_assert(Keys::template kKnows<Options...> && Keys::template kOnceEach<Options...>,
                   "Kukri: Beside takes UserEventIds, and UserBytes for each memory, at most once each");
 };
@@ -76,7 +79,8 @@ public:
                 Neighbour::template kBytes<Memory::L0A>,
                 Neighbour::template kBytes<Memory::L0B>,
                 Neighbour::template kBytes<Memory::L0C>,
-                Neighbour::template kBytes<Memory::BiasTable>}
+                Neighbour::template kBytes<Memory::BiasTable>,
+                Neighbour::template kBytes<Memory::UB>}
     {
     }
 
@@ -109,8 +113,8 @@ public:
     KUKRI_HOST_DEVICE constexpr int EventIdsNeeded() const { return Neighbour::kEventIds + mostEventIds_; }
 
 private:
-    int64_t used_[6];
-    int eventIds_[4][4] = {};
+    int64_t used_[7];
+    int eventIds_[7][7] = {};
     int mostEventIds_ = 0;
 };
 

@@ -1,16 +1,24 @@
 // Layouts: where element (row, col) of a matrix lies.
 //
 // A layout has `rows`, `cols` and `Offset(row, col)` in elements. A part of a matrix keeps the pitch of the whole.
+// For `Relayout`, a layout also says in what pieces it is row-major: see `Pieces`.
 #pragma once
 
 #include "kukri/core/shape.hpp"
 
 namespace kukri {
 
+/// Within each aligned piece of kRows x kCols elements, a row is contiguous and rows are evenly spaced. 0 is no limit.
+template <int64_t kPieceRows, int64_t kPieceCols>
+struct Pieces {
+    static constexpr int64_t kRows = kPieceRows, kCols = kPieceCols;
+};
+
 struct ColumnMajor;
 
 struct RowMajor {
     using Transposed = ColumnMajor;
+    using RowMajorIn = Pieces<0, 0>;
     int64_t rows, cols, pitch;
 
     KUKRI_HOST_DEVICE static constexpr RowMajor Dense(int64_t height, int64_t width) { return {height, width, width}; }
@@ -48,6 +56,7 @@ struct nZ;
 template <class T>
 struct zN {
     using Transposed = nZ<T>;
+    using RowMajorIn = Pieces<0, Fractal<T>::kWidth>;
     int64_t rows, cols, pitch;
 
     KUKRI_HOST_DEVICE static constexpr zN Dense(int64_t height, int64_t width)
@@ -80,6 +89,7 @@ struct nZ {
 /// The order of L0A; `pitch` is the columns of a row of fractals.
 template <class T>
 struct zZ {
+    using RowMajorIn = Pieces<Fractal<T>::kLines, Fractal<T>::kWidth>;
     int64_t rows, cols, pitch;
 
     KUKRI_HOST_DEVICE static constexpr zZ Dense(int64_t height, int64_t width)

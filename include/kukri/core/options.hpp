@@ -5,6 +5,18 @@
 
 #include "kukri/core/types.hpp"
 
+namespace kukri {
+
+// The words of compile errors.
+// clang-format off
+template <class... Parts> struct Given;
+template <class... Parts> struct Try;
+template <int64_t kBytes> struct BytesNeeded;
+template <int64_t kBytes> struct BytesAvailable;
+// clang-format on
+
+} // namespace kukri
+
 namespace kukri::detail {
 
 /// Always false, but only once instantiated. Compilers print its arguments, which is how an error shows numbers.

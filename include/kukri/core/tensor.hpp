@@ -7,7 +7,7 @@
 
 namespace kukri {
 
-enum class Memory : uint8_t { Global, L1, L0A, L0B, L0C, BiasTable };
+enum class Memory : uint8_t { Global, L1, L0A, L0B, L0C, BiasTable, UB };
 
 /// A place in an on-chip memory, and the end of the buffer that it lies in.
 template <class T, Memory kMemory>

@@ -27,9 +27,12 @@ template <class T>
 using Accumulator = std::conditional_t<std::is_integral_v<T>, int32_t, float>;
 
 template <class T>
+inline constexpr bool kIsElement = kIsOneOf<T, float, half, bfloat16_t, int8_t, int32_t>;
+
+template <class T>
 constexpr DType DTypeOf()
 {
-    static_assert(kIsOneOf<T, float, half, bfloat16_t, int8_t, int32_t>, "Kukri: this is not an element type");
+    static_assert(kIsElement<T>, "Kukri: this is not an element type");
     if (std::is_same_v<T, half>) return DType::Float16;
     if (std::is_same_v<T, bfloat16_t>) return DType::BFloat16;
     if (std::is_same_v<T, int8_t>) return DType::Int8;

@@ -8,6 +8,7 @@
 
 #include "kukri/gemm/block/block_mmad.hpp"
 #include "kukri/gemm/device/device_gemm.hpp"
+#include "kukri/gemm/kernel/fused_kernel.hpp"
 #include "kukri/gemm/kernel/gemm_kernel.hpp"
 #include "kukri/gemm/scheduler/swizzle.hpp"
 
@@ -15,7 +16,7 @@ namespace kukri {
 namespace detail {
 
 using GemmKeys = KeySet<key::ElementB, key::ElementC, key::LayoutA, key::LayoutB, key::LayoutC, key::Bias, key::L1Tile,
-                        key::L0Tile, key::MainLoop, key::Schedule, Beside<>>;
+                        key::L0Tile, key::MainLoop, key::Schedule, key::Epilogue, key::Mask, Beside<>>;
 
 template <class... Options>
 struct OptionRules {
@@ -24,7 +25,7 @@ struct OptionRules {
         static_assert(
             GemmKeys::kKnows<Options...>,
             "Kukri: the options of Gemm are ElementB, ElementC, LayoutA, LayoutB, LayoutC, Bias, L1Tile, L0Tile, "
-            "RuntimeTiles, MainLoop (which holds the stages and UnitFlag), Schedule and Beside");
+            "RuntimeTiles, MainLoop (which holds the stages and UnitFlag), Schedule, Epilogue, Masked and Beside");
         static_assert(GemmKeys::kOnceEach<Options...>, "Kukri: an option of Gemm is given twice");
         static_assert(!kIsOneOf<RuntimeTiles, Options...> || GemmKeys::kUses<key::L0Tile, Options...> == 0,
                       "Kukri: with RuntimeTiles, the L0 tile comes with the arguments too");
@@ -41,21 +42,42 @@ struct CheckedOptions {
     using Type = typename Option<Default>::Type;
 };
 
-template <class ArchTag, class T, class Chosen>
+template <class ArchTag, class T, class Chosen, class Out>
 using BuiltBlock =
     BlockMmad<ArchTag, typename Chosen::template Option<MainLoop<>>, typename Chosen::template Option<L1Tile<0, 0, 0>>,
               typename Chosen::template Option<L0Tile<0, 0, 0>>,
               Matrix<T, typename Chosen::template Type<LayoutA<RowMajor>>>,
               Matrix<typename Chosen::template Type<ElementB<T>>, typename Chosen::template Type<LayoutB<RowMajor>>>,
-              Matrix<typename Chosen::template Type<ElementC<DefaultOutput<T>>>,
-                     typename Chosen::template Type<LayoutC<RowMajor>>>,
+              Matrix<Out, typename Chosen::template Type<LayoutC<RowMajor>>>,
               typename Chosen::template Type<Bias<void>>, typename Chosen::template Option<Beside<>>>;
+
+template <class ArchTag, class T, class... Options>
+class KernelBuilder {
+    using Chosen = CheckedOptions<Options...>;
+    using Out = typename Chosen::template Type<ElementC<DefaultOutput<T>>>;
+    using Scheduler = typename Chosen::template Type<Schedule<Swizzle<>>>;
+    using Expression = typename Chosen::template Type<Epilogue<Product<0>>>;
+    static constexpr bool kMasked = kIsOneOf<Masked, Options...>;
+
+    static constexpr auto Choose()
+    {
+        if constexpr (kMasked || GemmKeys::kUses < key::Epilogue, Options... >> 0) {
+            using Block = BuiltBlock<ArchTag, T, Chosen, Accumulator<T>>;
+            using Fusion = FusionOf<Expression, Out, kMasked, typename Chosen::template Option<Beside<>>>;
+            return static_cast<FusedGemmKernel<Block, Scheduler, Fusion>*>(nullptr);
+        } else {
+            return static_cast<GemmKernel<BuiltBlock<ArchTag, T, Chosen, Out>, Scheduler>*>(nullptr);
+        }
+    }
+
+public:
+    using Type = std::remove_pointer_t<decltype(Choose())>;
+};
 
 } // namespace detail
 
 /// T is the element type of A, and unless the options say otherwise of B and C (int32_t for int8_t).
 template <class ArchTag, class T, class... Options>
-using Gemm = DeviceGemm<GemmKernel<detail::BuiltBlock<ArchTag, T, detail::CheckedOptions<Options...>>,
-                                   typename detail::CheckedOptions<Options...>::template Type<Schedule<Swizzle<>>>>>;
+using Gemm = DeviceGemm<typename detail::KernelBuilder<ArchTag, T, Options...>::Type>;
 
 } // namespace kukri

@@ -37,6 +37,8 @@ struct L1Tile;
 struct L0Tile;
 struct MainLoop;
 struct Schedule;
+struct Epilogue;
+struct Mask;
 struct L1Stages;
 struct L0Stages;
 struct AccumulatorStages;
@@ -55,6 +57,12 @@ template <class Layout> struct LayoutC : detail::TypeOption<detail::key::LayoutC
 
 /// Adds a row of N values of type T to every row of the product.
 template <class T> struct Bias : detail::TypeOption<detail::key::Bias, T> {};
+
+/// Computes C from the sums. `Expression` is the type of an expression in `acc`, whose value comes with the arguments.
+template <class Expression> struct Epilogue : detail::TypeOption<detail::key::Epilogue, std::decay_t<Expression>> {};
+
+/// A bit mask comes with the arguments, and C is 0 wherever its bit is clear.
+struct Masked { using Key = detail::key::Mask; };
 
 /// The order in which cores take the tiles of C.
 template <class Scheduler> struct Schedule : detail::TypeOption<detail::key::Schedule, Scheduler> {};

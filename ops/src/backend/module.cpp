@@ -1,12 +1,20 @@
 // The entry point of a kernel module. Compiled once for each architecture.
 #include "backend/backend.hpp"
+#include "elementwise/elementwise.hpp"
 #include "kukri/arch/runtime.hpp"
+#include "linear/linear.hpp"
 #include "matmul/matmul.hpp"
+#include "relayout/relayout.hpp"
+#include "rowwise/rowwise.hpp"
 
 namespace kukri::ops {
 namespace {
 
-constexpr std::pair<std::string_view, Status (*)(const KernelCall&)> kKernels[] = {{"matmul", LaunchMatmul}};
+constexpr std::pair<std::string_view, Status (*)(const KernelCall&)> kKernels[] = {
+    {"matmul", LaunchMatmul},           {"linear", LaunchLinear},
+    {"linear_swiglu", LaunchSwiGlu},    {"masked_matmul", LaunchMaskedMatmul},
+    {"elementwise", LaunchElementwise}, {"rowwise", LaunchRowwise},
+    {"relayout", LaunchRelayout}};
 
 class TargetBackend : public Backend {
     using Device = Runtime<Arch::Target>;

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "common.hpp"
 #include "kukri/gemm/block/tile_rules.hpp"
 #include "matmul/matmul.hpp"
 
@@ -72,7 +73,7 @@ std::pair<MatrixView, MatrixView> Operands(const Problem& problem)
 GemmShape DefaultCubeTile(DType input, const GemmShape& shape, int cores)
 {
     return VisitType(input, [&](auto value) {
-        using T = decltype(value);
+        using T = std::conditional_t<kIsElement<decltype(value)>, decltype(value), float>;
         using Storage = detail::CubeStorage<Arch::AtlasA2, MainLoop<>, Matrix<T>, Matrix<T>, Accumulator<T>, Beside<>>;
         constexpr GemmShape kTile = detail::CubeTileRules<Storage>::Complete({}).l1;
         return detail::CubeTileRules<Storage>::Spread(kTile, shape, cores);
@@ -135,8 +136,7 @@ Expected Reference(const Problem& problem, const std::vector<const void*>& input
     if (output == DType::Int32) return {sum, 0};
     // Each fp32 addition is off by at most 2^-24 of a partial sum, and the errors add up like a random walk.
     const double summing = 0x1p-24 * largest * (4 + 8 * std::sqrt(a.cols));
-    const double rounding = output == DType::Float16 ? 0x1p-11 : (output == DType::BFloat16 ? 0x1p-8 : 0);
-    return {sum, summing + rounding * (std::abs(sum) + summing) + (output == DType::Float16 ? 0x1p-25 : 0)};
+    return Rounded(output, {sum, summing});
 }
 
 } // namespace

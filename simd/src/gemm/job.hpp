@@ -15,6 +15,15 @@ struct GemmPlan::Job {
     int64_t firstCol; // locates y among pre-packed panels
     Output out;       // at the job's first element; holds the transpose when the plan is swapped
     const char* bias; // at that element's column of C, or null
+    const GemmSink* sink = nullptr;
+    int64_t rowOfC = 0, colOfC = 0; // of the first element
+
+    /// `part` is within the job, and oriented as C is.
+    void HandOver(const GemmTile& part, const char* sums, int64_t pitch) const
+    {
+        sink->take(sink->context, {rowOfC + part.row, colOfC + part.col, part.rows, part.cols}, sums,
+                   pitch / kWordBytes);
+    }
 };
 
 /// Where things lie in a thread's working memory, in bytes from its start; packed y comes first.

@@ -59,9 +59,11 @@ private:
         band.staging = scratch_ + at_.staging;
         band.stagingPitch = at_.stagingPitch;
 
+        const bool writesC = last && !plan_.swapped_;
         for (int64_t offset = 0; offset < block.rows; offset += band.rows) {
             const int64_t row = block.row + offset;
-            band.rows = std::min(kBandRows, block.rows - offset);
+            band.rows = RowsAlike(row, std::min(kBandRows, block.rows - offset));
+            if (!IsWanted(row)) continue;
             band.x = job_.x.At(row, k);
             band.nextX = offset + band.rows < block.rows ? job_.x.At(row + band.rows, k).data
                                                          : job_.x.At(block.row, last ? 0 : k + depth).data;
@@ -71,11 +73,27 @@ private:
             const bool sumsInC = plan_.problem_.cGroupStride != 0;
             const Output kept = sumsInC ? c : RowMajorOutput(sums, at_.sumsPitch, DType::Float32);
             band.partial = first && !plan_.problem_.accumulate ? Output{} : kept;
-            band.out = last && !plan_.swapped_ ? c : kept;
+            band.wanted = writesC ? c : kept;
+            band.out = job_.sink == nullptr ? band.wanted : kept;
             kernels_.multiply(band);
-            if (last && plan_.swapped_)
-                plan_.Deliver(job_, sums, at_.sumsPitch, {row, block.col, band.rows, block.cols});
+            const GemmTile part{row, block.col, band.rows, block.cols};
+            if (last && plan_.swapped_) plan_.Deliver(job_, sums, at_.sumsPitch, part);
+            if (writesC && job_.sink != nullptr) job_.HandOver(part, sums, at_.sumsPitch);
         }
+    }
+
+    bool IsWanted(int64_t row) const
+    {
+        return !plan_.problem_.skipsRows || job_.sink->wanted[row / GemmSink::kGroupRows] != 0;
+    }
+
+    /// How many of `most` rows are wanted, or unwanted, like the first.
+    int64_t RowsAlike(int64_t row, int64_t most) const
+    {
+        if (!plan_.problem_.skipsRows) return most;
+        int64_t rows = GemmSink::kGroupRows;
+        while (rows < most && IsWanted(row + rows) == IsWanted(row)) rows += GemmSink::kGroupRows;
+        return std::min(rows, most);
     }
 
     Prefetch RunsOfY(int64_t col, int64_t k, int64_t cols, int64_t depth) const

@@ -72,7 +72,7 @@ void GemmPlan::ChooseRoles()
         return;
     }
 
-    if (problem_.cGroupStride == 0) ChoosePath();
+    if (problem_.cGroupStride == 0 && !problem_.skipsRows) ChoosePath();
 
     // Rows of floats already are panels. Packing them only pays when they are spread out and used often.
     if (problem_.input != DType::Float32 || y_.depthStride == bytes) return;
@@ -223,8 +223,8 @@ GemmPlan::Scratch GemmPlan::LayOutScratch() const
     at.start = at.staging + kBandRows * at.stagingPitch;
     at.sumsPitch = SkewedPitch(cols);
     at.sums = at.start + at.sumsPitch;
-    // Sums wait in memory between K blocks; with a single block, at most for their transposition.
-    const int64_t sumRows = problem_.k > blockDepth_ ? blockRows_ : (swapped_ ? kBandRows : 0);
+    // Sums wait in memory between K blocks; with a single block, at most for their transposition or a sink.
+    const int64_t sumRows = problem_.k > blockDepth_ ? blockRows_ : (swapped_ || problem_.toSink ? kBandRows : 0);
     at.total = at.sums + sumRows * at.sumsPitch;
     return at;
 }

@@ -34,7 +34,7 @@ void StoreWithBias(const KernelSet& kernels, Output out, const char* sums, int64
 
 } // namespace
 
-void GemmPlan::Multiply(const GemmTile& tile) const
+void GemmPlan::Multiply(const GemmTile& tile, const GemmSink* sink) const
 {
     const GemmTile part = swapped_ ? GemmTile{tile.col, tile.row, tile.cols, tile.rows} : tile;
     const int64_t bytes = SizeOf(problem_.output);
@@ -43,7 +43,17 @@ void GemmPlan::Multiply(const GemmTile& tile) const
     out.data += tile.row * out.pitch + tile.col / kGroupCols * out.groupPitch + tile.col % kGroupCols * bytes;
     const auto* bias = static_cast<const char*>(problem_.bias);
     if (bias != nullptr) bias += tile.col * SizeOf(problem_.biasType);
-    const Job job{x_.At(part.row, 0), y_.At(part.col, 0), part.rows, part.cols, problem_.k, part.col, out, bias};
+    const Job job{x_.At(part.row, 0),
+                  y_.At(part.col, 0),
+                  part.rows,
+                  part.cols,
+                  problem_.k,
+                  part.col,
+                  out,
+                  bias,
+                  sink,
+                  tile.row,
+                  tile.col};
     slices_ > 1 ? RunSlices(job) : Run(job);
 }
 
@@ -53,12 +63,35 @@ void GemmPlan::Run(const Job& job) const { path_ == Path::Dots ? RunDots(job) : 
 void GemmPlan::Deliver(const Job& job, const char* sums, int64_t pitch, const GemmTile& part) const
 {
     const GemmTile at = swapped_ ? GemmTile{part.col, part.row, part.cols, part.rows} : part;
-    Output out = job.out;
-    out.data += at.row * out.pitch + at.col * SizeOf(out.type);
-    const char* bias = job.bias == nullptr ? nullptr : job.bias + at.col * SizeOf(problem_.biasType);
     // The micro-kernel's sums have a row for each line of x, the dot products' one for each line of y.
-    const bool transpose = swapped_ == (path_ == Path::Panels);
-    StoreWithBias(*kernels_, out, sums, pitch, transpose, at.rows, at.cols, bias, problem_.biasType);
+    Finish(job, sums, pitch, swapped_ == (path_ == Path::Panels), at);
+}
+
+/// Adds the bias to the sums of a part of C, and stores them or hands them over.
+void GemmPlan::Finish(const Job& job, const char* sums, int64_t pitch, bool transpose, const GemmTile& part) const
+{
+    const auto store = [&](const Output& out, const GemmTile& piece) {
+        const int64_t row = piece.row - part.row;
+        const int64_t col = piece.col - part.col;
+        const char* from = sums + (transpose ? col * pitch + row * kWordBytes : row * pitch + col * kWordBytes);
+        const char* bias = job.bias == nullptr ? nullptr : job.bias + piece.col * SizeOf(problem_.biasType);
+        StoreWithBias(*kernels_, out, from, pitch, transpose, piece.rows, piece.cols, bias, problem_.biasType);
+    };
+    if (job.sink == nullptr) {
+        Output out = job.out;
+        out.data += part.row * out.pitch + part.col * SizeOf(out.type);
+        return store(out, part);
+    }
+    constexpr int64_t kRows = 16, kCols = 256;
+    alignas(kCacheLine) char buffer[kRows * kCols * kWordBytes];
+    for (int64_t row = 0; row < part.rows; row += kRows) {
+        for (int64_t col = 0; col < part.cols; col += kCols) {
+            const GemmTile piece{part.row + row, part.col + col, std::min(kRows, part.rows - row),
+                                 std::min(kCols, part.cols - col)};
+            store(RowMajorOutput(buffer, piece.cols * kWordBytes, AccumulatorOf(problem_.input)), piece);
+            job.HandOver(piece, buffer, piece.cols * kWordBytes);
+        }
+    }
 }
 
 void GemmPlan::RunDots(const Job& job) const
@@ -104,8 +137,7 @@ void GemmPlan::RunSlices(const Job& job) const
     });
 
     (sumType == DType::Float32 ? AddInOrder<float> : AddInOrder<uint32_t>)(partials.get(), slices, values);
-    StoreWithBias(*kernels_, job.out, partials.get(), cCols * kWordBytes, false, values / cCols, cCols, job.bias,
-                  problem_.biasType);
+    Finish(job, partials.get(), cCols * kWordBytes, false, {0, 0, values / cCols, cCols});
 }
 
 void Gemm(const GemmProblem& problem, const GemmTuning& tuning)

@@ -8,6 +8,7 @@ namespace kukri::simd {
 template <class Isa>
 struct Avx2Vectors : X86Vectors<Isa, 8> {
     using Words = VectorOf<uint32_t, 8>::Type;
+    using Ints = VectorOf<int32_t, 8>::Type;
     using Floats = VectorOf<float, 8>::Type;
     using Shorts = VectorOf<uint16_t, 8>::Type;
     using Bytes = VectorOf<int8_t, 8>::Type;
@@ -15,6 +16,7 @@ struct Avx2Vectors : X86Vectors<Isa, 8> {
     static constexpr int kPanelVectors = 2;
 
     static KUKRI_INLINE __m128i LowHalf(Bytes v) { return _mm_cvtsi64_si128((int64_t)v); }
+    static KUKRI_INLINE bool Any(Ints condition) { return _mm256_movemask_ps((__m256)condition) != 0; }
 
     static KUKRI_INLINE Words ZeroExtend(Shorts v) { return (Words)_mm256_cvtepu16_epi32((__m128i)v); }
     static KUKRI_INLINE Words ZeroExtend(Bytes v) { return (Words)_mm256_cvtepu8_epi32(LowHalf(v)); }

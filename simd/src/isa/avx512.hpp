@@ -8,6 +8,7 @@ namespace kukri::simd {
 template <class Isa>
 struct Avx512Vectors : X86Vectors<Isa, 16> {
     using Words = VectorOf<uint32_t, 16>::Type;
+    using Ints = VectorOf<int32_t, 16>::Type;
     using Floats = VectorOf<float, 16>::Type;
     using Shorts = VectorOf<uint16_t, 16>::Type;
     using Bytes = VectorOf<int8_t, 16>::Type;
@@ -36,6 +37,13 @@ struct Avx512Vectors : X86Vectors<Isa, 16> {
     {
         _mm256_mask_storeu_epi8(dst, FirstBits(bytes), (__m256i)value);
     }
+    static KUKRI_INLINE void StoreFirst(char* dst, Bytes value, int64_t bytes)
+    {
+        _mm_mask_storeu_epi8(dst, FirstBits(bytes), (__m128i)value);
+    }
+
+    static KUKRI_INLINE Floats TimesPowerOfTwo(Floats x, Floats n) { return _mm512_scalef_ps(x, n); }
+    static KUKRI_INLINE bool Any(Ints condition) { return _mm512_movepi32_mask((__m512i)condition) != 0; }
 
     static KUKRI_INLINE Words ZeroExtend(Shorts v) { return (Words)_mm512_cvtepu16_epi32((__m256i)v); }
     static KUKRI_INLINE Words ZeroExtend(Bytes v) { return (Words)_mm512_cvtepu8_epi32((__m128i)v); }

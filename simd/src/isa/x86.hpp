@@ -25,6 +25,29 @@ struct X86Vectors : Vectors<Isa, kLanes> {
         return sum;
     }
 
+    // The instructions return their second operand if either is NaN.
+    template <class Floats>
+    static KUKRI_INLINE Floats AtLeast(Floats x, Floats bound)
+    {
+        if constexpr (kLanes == 16) return _mm512_max_ps(bound, x);
+        if constexpr (kLanes == 8) return _mm256_max_ps(bound, x);
+    }
+    template <class Floats>
+    static KUKRI_INLINE Floats AtMost(Floats x, Floats bound)
+    {
+        if constexpr (kLanes == 16) return _mm512_min_ps(bound, x);
+        if constexpr (kLanes == 8) return _mm256_min_ps(bound, x);
+    }
+
+    template <class V>
+    static KUKRI_INLINE void Stream(char* dst, V value)
+    {
+        if constexpr (sizeof(V) == 64) _mm512_stream_si512(reinterpret_cast<__m512i*>(dst), (__m512i)value);
+        if constexpr (sizeof(V) == 32) _mm256_stream_si256(reinterpret_cast<__m256i*>(dst), (__m256i)value);
+        if constexpr (sizeof(V) == 16) _mm_stream_si128(reinterpret_cast<__m128i*>(dst), (__m128i)value);
+        if constexpr (sizeof(V) == 8) std::memcpy(dst, &value, sizeof value);
+    }
+
     /// Keeps the optimiser from knowing a register's value.
     template <class V>
     static KUKRI_INLINE void Hide(V& value)

@@ -1,73 +1,20 @@
-// The loops over arrays of floats.
+// The loops over tiles of floats.
 #pragma once
 
-#include "kernels/maths.hpp"
+#include "kernels/functions.hpp"
 
 namespace kukri::simd {
 
 template <class Isa>
 struct Elementwise {
     using Floats = typename Isa::Floats;
-    using Shorts = typename Isa::Shorts;
-    using M = Maths<Isa>;
+    using Words = typename Isa::Words;
+    using M = Functions<Isa>;
+    static constexpr int64_t kLanes = Isa::kLanes;
 
-    static void Binary(BinaryOp op, float* dst, const float* a, const float* b, int64_t count)
+    static void Binary(BinaryOp op, const Tile& dst, const Tile& a, const Tile& b)
     {
-        Combine(op, dst, a, count, [b](int64_t i, int64_t lanes) { return Load<Floats>(b + i, lanes); });
-    }
-
-    static void WithScalar(BinaryOp op, float* dst, const float* a, float b, int64_t count)
-    {
-        Combine(op, dst, a, count, [all = M::All(b)](int64_t /*i*/, int64_t /*lanes*/) { return all; });
-    }
-
-    static void Unary(UnaryOp op, float* dst, const float* src, int64_t count)
-    {
-        const auto map = [&](auto function) {
-            Generate(dst, count, [=](int64_t i, int64_t lanes) { return function(Load<Floats>(src + i, lanes)); });
-        };
-        switch (op) {
-            case UnaryOp::Abs: return map([](Floats x) { return M::Abs(x); });
-            case UnaryOp::Sqrt: return map([](Floats x) { return M::Sqrt(x); });
-            case UnaryOp::Exp: return map([](Floats x) { return M::Exp(x); });
-            case UnaryOp::Log: return map([](Floats x) { return M::Log(x); });
-        }
-    }
-
-    static void Widen(float* dst, const uint16_t* src, DType type, int64_t count)
-    {
-        Generate(dst, count, [=](int64_t i, int64_t lanes) {
-            const auto bits = Load<Shorts>(src + i, lanes);
-            return type == DType::Float16 ? Isa::FromHalf(bits) : (Floats)(Isa::ZeroExtend(bits) << 16);
-        });
-    }
-
-private:
-    template <class V, class T>
-    static KUKRI_INLINE V Load(const T* src, int64_t lanes)
-    {
-        return Isa::template LoadFirst<V>(reinterpret_cast<const char*>(src), lanes * sizeof(T));
-    }
-
-    template <class Source>
-    static KUKRI_INLINE void Generate(float* dst, int64_t count, Source source)
-    {
-        int64_t i = 0;
-        for (; i + Isa::kLanes <= count; i += Isa::kLanes) {
-            Isa::Store(reinterpret_cast<char*>(dst + i), source(i, Isa::kLanes));
-        }
-        if (i < count)
-            Isa::StoreFirst(reinterpret_cast<char*>(dst + i), (typename Isa::Words)source(i, count - i),
-                            (count - i) * 4);
-    }
-
-    template <class Source>
-    static KUKRI_INLINE void Combine(BinaryOp op, float* dst, const float* a, int64_t count, Source b)
-    {
-        const auto map = [&](auto function) {
-            Generate(dst, count,
-                     [=](int64_t i, int64_t lanes) { return function(Load<Floats>(a + i, lanes), b(i, lanes)); });
-        };
+        const auto map = [&](auto function) { Map(function, dst, a, b); };
         switch (op) {
             case BinaryOp::Add: return map([](Floats x, Floats y) { return x + y; });
             case BinaryOp::Sub: return map([](Floats x, Floats y) { return x - y; });
@@ -75,6 +22,101 @@ private:
             case BinaryOp::Div: return map([](Floats x, Floats y) { return x / y; });
             case BinaryOp::Max: return map([](Floats x, Floats y) { return M::Max(x, y); });
             case BinaryOp::Min: return map([](Floats x, Floats y) { return M::Min(x, y); });
+            case BinaryOp::LeakyRelu: return map([](Floats x, Floats y) { return x < 0.0F ? x * y : x; });
+            case BinaryOp::Less: return map([](Floats x, Floats y) { return x < y ? M::All(1) : Floats{}; });
+            case BinaryOp::LessEqual: return map([](Floats x, Floats y) { return x <= y ? M::All(1) : Floats{}; });
+            case BinaryOp::Equal: return map([](Floats x, Floats y) { return x == y ? M::All(1) : Floats{}; });
+        }
+    }
+
+    static void Unary(UnaryOp op, const Tile& dst, const Tile& src)
+    {
+        const auto map = [&](auto function) { Map(function, dst, src); };
+        switch (op) {
+            case UnaryOp::Abs: return map([](Floats x) { return M::Abs(x); });
+            case UnaryOp::Sqrt: return map([](Floats x) { return M::Sqrt(x); });
+            case UnaryOp::Exp: return map([](Floats x) { return M::Exp(x); });
+            case UnaryOp::Log: return map([](Floats x) { return M::Log(x); });
+            case UnaryOp::Copy: return map([](Floats x) { return x; });
+            case UnaryOp::Round: return map([](Floats x) { return M::Round(x); });
+            case UnaryOp::Relu: return map([](Floats x) { return M::Relu(x); });
+            case UnaryOp::Rsqrt: return map([](Floats x) { return 1.0F / M::Sqrt(x); });
+            case UnaryOp::Tanh: return map([](Floats x) { return M::Tanh(x); });
+            case UnaryOp::Sigmoid: return map([](Floats x) { return M::Sigmoid(x); });
+            case UnaryOp::Erf: return map([](Floats x) { return M::Erf(x); });
+            case UnaryOp::Sin: return map([](Floats x) { return M::Sine(x, 0); });
+            case UnaryOp::Cos: return map([](Floats x) { return M::Sine(x, 1); });
+            case UnaryOp::Gelu: return map([](Floats x) { return M::Gelu(x); });
+            case UnaryOp::GeluTanh: return map([](Floats x) { return M::GeluTanh(x); });
+            case UnaryOp::Silu: return map([](Floats x) { return M::Silu(x); });
+        }
+    }
+
+    static void Select(const Tile& dst, const Tile& condition, const Tile& a, const Tile& b)
+    {
+        Map([](Floats test, Floats x, Floats y) { return test != 0.0F ? x : y; }, dst, condition, a, b);
+    }
+
+    static void KeepWhere(const Tile& dst, const Tile& src, const uint8_t* bits, int64_t bytesPerRow)
+    {
+        const Words places = (Words{} + 1U) << (Words)M::LaneNumbers();
+        for (int64_t row = 0; row < dst.rows; ++row, bits += bytesPerRow) {
+            Generate(
+                dst.data + row * dst.pitch, dst.cols,
+                [&](int64_t col, int64_t lanes, Floats x) {
+                    const uint32_t word = bits[col / 8] >> col % 8 | (lanes > 8 ? bits[col / 8 + 1] << 8 : 0);
+                    return (places & word) != 0U ? x : Floats{};
+                },
+                Source(src, row));
+        }
+    }
+
+    static void Reduce(Reduction op, float* dst, const Tile& src)
+    {
+        for (int64_t row = 0; row < src.rows; ++row) {
+            const Source x(src, row);
+            dst[row] = op == Reduction::Sum ? M::Fold(src.cols, 0, x, [](Floats a, Floats b) { return a + b; })
+                                            : M::Fold(src.cols, -__builtin_inff(), x,
+                                                      [](Floats a, Floats b) { return M::Larger(a, b); });
+        }
+    }
+
+private:
+    /// One row of an operand.
+    struct Source {
+        KUKRI_INLINE Source(const Tile& tile, int64_t row) : data(tile.data + row * tile.pitch), spread(tile.spread) {}
+
+        KUKRI_INLINE Floats operator()(int64_t col, int64_t lanes) const
+        {
+            return spread ? M::All(*data) : M::Load(data + col, lanes);
+        }
+
+        const float* data;
+        bool spread;
+    };
+
+    template <class Function, class... Sources>
+    static KUKRI_INLINE void Generate(float* dst, int64_t count, Function function, Sources... sources)
+    {
+        int64_t i = 0;
+        _Pragma("GCC unroll 2") for (; i + kLanes <= count; i += kLanes)
+        {
+            M::Store(dst + i, function(i, kLanes, sources(i, kLanes)...), kLanes);
+        }
+        if (i < count) M::Store(dst + i, function(i, count - i, sources(i, count - i)...), count - i);
+    }
+
+    template <class Function, class... Tiles>
+    __attribute__((noinline, flatten)) static void Map(Function function, const Tile& dst, const Tiles&... sources)
+    {
+        const bool oneRun =
+            dst.pitch == dst.cols && ((sources.spread ? sources.pitch == 0 : sources.pitch == dst.cols) && ...);
+        const int64_t rows = oneRun ? Isa::Min(dst.rows, 1) : dst.rows;
+        const int64_t cols = oneRun ? dst.rows * dst.cols : dst.cols;
+        for (int64_t row = 0; row < rows; ++row) {
+            Generate(
+                dst.data + row * dst.pitch, cols, [=](int64_t, int64_t, auto... x) { return function(x...); },
+                Source(sources, row)...);
         }
     }
 };

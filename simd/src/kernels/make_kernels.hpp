@@ -5,6 +5,7 @@
 #include "kernels/dots.hpp"
 #include "kernels/elementwise.hpp"
 #include "kernels/formats.hpp"
+#include "kernels/transfer.hpp"
 
 namespace kukri::simd {
 
@@ -52,11 +53,13 @@ constexpr IsaKernels MakeIsaKernels()
 {
     using Arithmetic = FloatArithmetic<Isa>;
     using Loops = Elementwise<Isa>;
+    using Moves = Transfer<Isa>;
     return {MakeKernelSet<Singles<Arithmetic, Float32Source<Isa>>>(),
             MakeKernelSet<Singles<Arithmetic, Float16Source<Isa>>>(),
             MakeKernelSet<Singles<Arithmetic, BFloat16Source<Isa>>>(),
             MakeKernelSet<Int8Format>(),
-            {&Loops::Binary, &Loops::WithScalar, &Loops::Unary, &Loops::Widen}};
+            {&Loops::Binary, &Loops::Unary, &Loops::Select, &Loops::KeepWhere, &Loops::Reduce, &Moves::Load,
+             &Moves::Store, &Moves::CopyRows, &Moves::Transpose}};
 }
 
 } // namespace kukri::simd

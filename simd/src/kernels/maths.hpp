@@ -1,6 +1,8 @@
 // Functions of a vector of floats.
 #pragma once
 
+#include <utility>
+
 #include "kernels/vector.hpp"
 
 namespace kukri::simd {
@@ -14,6 +16,49 @@ struct Maths {
     static KUKRI_INLINE Floats All(float value) { return value - Floats{}; }
     static KUKRI_INLINE Floats Abs(Floats x) { return (Floats)((Words)x & 0x7FFFFFFFU); }
     static KUKRI_INLINE Ints IsNan(Floats x) { return (Ints)Abs(x) > 0x7F800000; }
+    static KUKRI_INLINE Floats WithSign(Floats a, Floats x) { return (Floats)((Words)a | ((Words)x & 0x80000000U)); }
+
+    static KUKRI_INLINE Ints LaneNumbers()
+    {
+        Ints numbers{};
+        KUKRI_UNROLL
+        for (int i = 0; i < Isa::kLanes; ++i) numbers[i] = i;
+        return numbers;
+    }
+
+    static KUKRI_INLINE Floats Load(const float* src, int64_t lanes)
+    {
+        const auto* at = reinterpret_cast<const char*>(src);
+        return lanes == Isa::kLanes ? Isa::template Load<Floats>(at) : Isa::template LoadFirst<Floats>(at, lanes * 4);
+    }
+
+    static KUKRI_INLINE void Store(float* dst, Floats x, int64_t lanes)
+    {
+        auto* at = reinterpret_cast<char*>(dst);
+        lanes == Isa::kLanes ? Isa::Store(at, x) : Isa::StoreFirst(at, (Words)x, lanes * 4);
+    }
+
+    /// Combines value(col, lanes) over a row, in several chains, which is both quicker and more accurate than one.
+    template <class Value, class Combine>
+    static KUKRI_INLINE float Fold(int64_t count, float identity, const Value& value, const Combine& combine)
+    {
+        constexpr int64_t kLanes = Isa::kLanes;
+        Floats chains[4] = {All(identity), All(identity), All(identity), All(identity)};
+        int64_t col = 0;
+        for (; col + 4 * kLanes <= count; col += 4 * kLanes) {
+            KUKRI_UNROLL
+            for (int i = 0; i < 4; ++i) chains[i] = combine(chains[i], value(col + i * kLanes, kLanes));
+        }
+        Floats total = combine(combine(chains[0], chains[1]), combine(chains[2], chains[3]));
+        for (; col < count; col += kLanes) {
+            const int64_t lanes = Isa::Min(kLanes, count - col);
+            total = combine(total, LaneNumbers() < static_cast<int>(lanes) ? value(col, lanes) : All(identity));
+        }
+        return Across<kLanes / 2>(total, combine, std::make_integer_sequence<int, kLanes>{});
+    }
+
+    /// Max without its care for the sign of zero.
+    static KUKRI_INLINE Floats Larger(Floats a, Floats b) { return IsNan(b) ? b : Isa::AtLeast(a, b); }
 
     // The two choices differ only for zeros of unlike sign, and for NaN.
     static KUKRI_INLINE Floats Max(Floats a, Floats b)
@@ -32,24 +77,28 @@ struct Maths {
         return x;
     }
 
-    /// e^x = 2^n e^r with |r| <= ln(2) / 2.
-    static KUKRI_INLINE Floats Exp(Floats x)
+    /// To the nearest integer, ties to even.
+    static KUKRI_INLINE Floats Round(Floats x)
+    {
+        const Floats a = Abs(x);
+        return a < 0x1p23F ? WithSign(a + 0x1p23F - 0x1p23F, x) : x;
+    }
+
+    static KUKRI_INLINE Floats Exp(Floats x) { return ExpOfNegative(Isa::AtMost(x, All(89.0F))); }
+
+    /// e^x = 2^n e^r with |r| <= ln(2) / 2. It holds up to x = 89.
+    static KUKRI_INLINE Floats ExpOfNegative(Floats x)
     {
         constexpr float kRounder = 0x1.8p23F; // adding it leaves the nearest integer in the low bits
-        x = x > 89.0F ? All(89.0F) : (x < -104.0F ? All(-104.0F) : x);
-        const Floats shifted = x * 1.44269504F + kRounder;
-        const Floats n = shifted - kRounder;
+        x = Isa::AtLeast(x, All(-104.0F));
+        const Floats n = (x * 1.44269504F + kRounder) - kRounder;
         const Floats r = x - n * kLn2High - n * kLn2Low;
-        Floats series = All(1.0F / 5040);
-        series = series * r + 1.0F / 720;
-        series = series * r + 1.0F / 120;
-        series = series * r + 1.0F / 24;
-        series = series * r + 1.0F / 6;
-        series = series * r + 0.5F;
-        // In two factors, since 2^n alone may be out of range.
-        const auto power = (Ints)((Words)shifted - (Words)All(kRounder));
-        const Ints half = power >> 1;
-        return (series * r * r + r + 1.0F) * PowerOfTwo(half) * PowerOfTwo(power - half);
+        Floats series = All(0.00138142298F); // a minimax fit
+        series = series * r + 0.00836890098F;
+        series = series * r + 0.0416684076F;
+        series = series * r + 0.166665196F;
+        series = series * r + 0.49999994F;
+        return Isa::TimesPowerOfTwo((series * r + 1.0F) * r + 1.0F, n);
     }
 
     /// ln(2^n (1 + f)) = n ln(2) + 2 atanh(f / (2 + f)), with 1 + f between sqrt(1/2) and sqrt(2).
@@ -69,11 +118,17 @@ struct Maths {
     }
 
 private:
+    template <int kDistance, class Combine, int... kLane>
+    static KUKRI_INLINE float Across(Floats x, const Combine& combine, std::integer_sequence<int, kLane...> lanes)
+    {
+        x = combine(x, __builtin_shufflevector(x, x, (kLane ^ kDistance)...));
+        if constexpr (kDistance > 1) return Across<kDistance / 2>(x, combine, lanes);
+        return x[0];
+    }
+
     // The high part has few bits, so that its multiples are exact.
     static constexpr float kLn2High = 0.693359375F;
     static constexpr float kLn2Low = -2.12194440e-4F;
-
-    static KUKRI_INLINE Floats PowerOfTwo(Ints n) { return (Floats)((Words)(n + 127) << 23); }
 };
 
 } // namespace kukri::simd

@@ -35,7 +35,7 @@ public:
         const int64_t outBytes = band.out.type == DType::Float16 || band.out.type == DType::BFloat16 ? 2 : 4;
         const Output out = Corner(band.out, strip.row, col, outBytes);
         Output partial{};
-        PrefetchTile(out);
+        PrefetchTile(Corner(band.wanted, strip.row, col, 0));
         if (band.partial.data != nullptr) {
             partial = Corner(band.partial, strip.row, col, kWordBytes);
             if (partial.data != out.data) PrefetchTile(partial);

@@ -63,6 +63,33 @@ struct Vectors {
         std::memcpy(dst, &copy, bytes);
     }
 
+    /// A store to an aligned place that need not pass through the caches.
+    template <class V>
+    static KUKRI_INLINE void Stream(char* dst, V value)
+    {
+        Store(dst, value);
+    }
+
+    // Both keep a NaN in x.
+    static KUKRI_INLINE Floats AtLeast(Floats x, Floats bound) { return bound > x ? bound : x; }
+    static KUKRI_INLINE Floats AtMost(Floats x, Floats bound) { return bound < x ? bound : x; }
+
+    /// For a whole n from -252 to 254. In two factors, since 2^n alone may be out of range.
+    static KUKRI_INLINE Floats TimesPowerOfTwo(Floats x, Floats n)
+    {
+        const auto power = (Ints)((Words)(n + 0x1.8p23F) - 0x4B400000U);
+        const Ints half = power >> 1;
+        return x * (Floats)((Words)(half + 127) << 23) * (Floats)((Words)(power - half + 127) << 23);
+    }
+
+    static KUKRI_INLINE bool Any(Ints condition)
+    {
+        int32_t any = 0;
+        KUKRI_UNROLL
+        for (int i = 0; i < kLanes; ++i) any |= condition[i];
+        return any != 0;
+    }
+
     static KUKRI_INLINE Words Broadcast(const char* word) { return Words{} + Load<uint32_t>(word); }
     static KUKRI_INLINE Floats MulAdd(Floats sum, Floats a, Floats b) { return sum + a * b; }
     static KUKRI_INLINE Words ZeroExtend(Shorts v) { return __builtin_convertvector(v, Words); }

@@ -16,14 +16,22 @@ template <Pipe kFrom, Pipe kTo>
 KUKRI_HOST_DEVICE constexpr AscendC::HardEvent EventBetween()
 {
     using Event = AscendC::HardEvent;
-    constexpr int kStep = static_cast<int>(kTo) - static_cast<int>(kFrom);
-    static_assert(kStep == 1 || kStep == -1, "Kukri: a ring joins neighbours in the order MTE2, MTE1, M, FIX");
-    switch (kFrom) {
-        case Pipe::MTE2: return Event::MTE2_MTE1;
-        case Pipe::MTE1: return kTo == Pipe::M ? Event::MTE1_M : Event::MTE1_MTE2;
-        case Pipe::M: return kTo == Pipe::FIX ? Event::M_FIX : Event::M_MTE1;
-        default: return Event::FIX_M;
+    constexpr struct {
+        Pipe from, to;
+        Event forth, back;
+    } kLinks[] = {{Pipe::MTE2, Pipe::MTE1, Event::MTE2_MTE1, Event::MTE1_MTE2},
+                  {Pipe::MTE1, Pipe::M, Event::MTE1_M, Event::M_MTE1},
+                  {Pipe::M, Pipe::FIX, Event::M_FIX, Event::FIX_M},
+                  {Pipe::MTE2, Pipe::V, Event::MTE2_V, Event::V_MTE2},
+                  {Pipe::V, Pipe::MTE3, Event::V_MTE3, Event::MTE3_V},
+                  {Pipe::MTE2, Pipe::MTE3, Event::MTE2_MTE3, Event::MTE3_MTE2},
+                  {Pipe::V, Pipe::S, Event::V_S, Event::S_V},
+                  {Pipe::S, Pipe::MTE3, Event::S_MTE3, Event::MTE3_S}};
+    for (const auto& link : kLinks) {
+        if (link.from == kFrom && link.to == kTo) return link.forth;
+        if (link.from == kTo && link.to == kFrom) return link.back;
     }
+    return Event::MAX;
 }
 
 } // namespace detail
@@ -32,6 +40,7 @@ template <class Plan>
 class Ring {
     static constexpr AscendC::HardEvent kFull = detail::EventBetween<Plan::kProducer, Plan::kConsumer>();
     static constexpr AscendC::HardEvent kFree = detail::EventBetween<Plan::kConsumer, Plan::kProducer>();
+    static_assert(kFull != AscendC::HardEvent::MAX, "Kukri: no data flows between the two pipes of this ring");
 
 public:
     template <AscendC::HardEvent kAwaited, AscendC::HardEvent kSignalled>

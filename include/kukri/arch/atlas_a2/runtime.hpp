@@ -13,7 +13,7 @@ namespace kukri {
 
 template <>
 struct ThisCore<Arch::AtlasA2> {
-    KUKRI_DEVICE static int64_t Index() { return AscendC::GetBlockIdx(); }
+    KUKRI_DEVICE static int64_t Index() { return AscendC::GetBlockIdx() / AscendC::GetTaskRatio(); }
     KUKRI_DEVICE static int64_t Count() { return AscendC::GetBlockNum(); }
     KUKRI_DEVICE static bool HasMatrixUnit()
     {
@@ -23,10 +23,27 @@ struct ThisCore<Arch::AtlasA2> {
         }
         return cube;
     }
+    KUKRI_DEVICE static bool HasVectorUnit() { return !HasMatrixUnit(); }
+    KUKRI_DEVICE static int64_t VectorIndex() { return AscendC::GetBlockIdx(); }
+    KUKRI_DEVICE static int64_t VectorCount() { return Count() * AscendC::GetTaskRatio(); }
 };
 
 template <class Kernel>
 __global__ __cube__ void CubeKernelEntry(typename Kernel::Params params)
+{
+    AscendC::InitSocState();
+    Kernel{}(params);
+}
+
+template <class Kernel>
+__global__ __vector__ void VectorKernelEntry(typename Kernel::Params params)
+{
+    AscendC::InitSocState();
+    Kernel{}(params);
+}
+
+template <class Kernel>
+__global__ __mix__(1, 2) void MixedKernelEntry(typename Kernel::Params params)
 {
     AscendC::InitSocState();
     Kernel{}(params);
@@ -40,16 +57,30 @@ struct Runtime<Arch::AtlasA2> {
         return platform == nullptr ? 0 : static_cast<int>(platform->GetCoreNumAic());
     }
 
-    /// Queues `Kernel{}(params)` on each of `cores` cube cores.
-    template <class Kernel>
+    static int VectorCoreCount()
+    {
+        const auto* platform = platform_ascendc::PlatformAscendCManager::GetInstance();
+        return platform == nullptr ? 0 : static_cast<int>(platform->GetCoreNumAiv());
+    }
+
+    /// Queues `Kernel{}(params)` on each of `cores` blocks.
+    template <class Kernel, Cores kCores = Cores::Cube>
     static Status Launch(int cores, Stream stream, const typename Kernel::Params& params)
     {
         KUKRI_TRY(UseDevice());
         aclrtGetLastError(ACL_RT_THREAD_LEVEL);    // an older error is not this launch's
 #if defined(KUKRI_SIM) && !defined(KUKRI_SIM_PASS) // an ordinary compiler has no <<<>>>
-        sim::Launch({sim::kCubeKernel, static_cast<uint32_t>(cores), stream}, CubeKernelEntry<Kernel>, params);
+        const auto blocks = static_cast<uint32_t>(cores);
+        if constexpr (kCores == Cores::Cube)
+            sim::Launch({sim::kCubeKernel, blocks, stream}, CubeKernelEntry<Kernel>, params);
+        if constexpr (kCores == Cores::Vector)
+            sim::Launch({sim::kVectorKernel, blocks, stream}, VectorKernelEntry<Kernel>, params);
+        if constexpr (kCores == Cores::Mixed)
+            sim::Launch({sim::kMixedKernel, blocks, stream}, MixedKernelEntry<Kernel>, params);
 #else
-        CubeKernelEntry<Kernel><<<cores, nullptr, stream>>>(params);
+        if constexpr (kCores == Cores::Cube) CubeKernelEntry<Kernel><<<cores, nullptr, stream>>>(params);
+        if constexpr (kCores == Cores::Vector) VectorKernelEntry<Kernel><<<cores, nullptr, stream>>>(params);
+        if constexpr (kCores == Cores::Mixed) MixedKernelEntry<Kernel><<<cores, nullptr, stream>>>(params);
 #endif
         return Check(aclrtGetLastError(ACL_RT_THREAD_LEVEL));
     }

@@ -27,6 +27,8 @@ struct RefusedBlock {
     explicit RefusedBlock(const Params&);
     GemmShape Tile() const;
     void operator()(const Region&) const;
+    static int Threads(const Params&);
+    static simd::GemmProblem ProblemOf(const Params&);
 };
 
 template <class Error, class Block, class Arguments>

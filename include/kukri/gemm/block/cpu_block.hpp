@@ -38,10 +38,11 @@ public:
     }
 
     // A lone core plans for all threads that it is allowed: a deep product has one tile, and spreads it itself.
-    explicit CpuBlock(const Params& params)
-        : plan_(Plan(params,
-                     ThisCore<ArchTag>::Count() > 1 ? static_cast<int>(ThisCore<ArchTag>::Count()) : params.cores))
+    explicit CpuBlock(const Params& params) : plan_(Plan(params, Threads(params))) {}
+
+    static int Threads(const Params& params)
     {
+        return ThisCore<ArchTag>::Count() > 1 ? static_cast<int>(ThisCore<ArchTag>::Count()) : params.cores;
     }
 
     GemmShape Tile() const { return {plan_.TileRows(), plan_.TileCols(), 0}; }
@@ -49,14 +50,8 @@ public:
     /// Computes one tile of C.
     void operator()(const Region& tile) const { plan_.Multiply({tile.row, tile.col, tile.rows, tile.cols}); }
 
-private:
-    template <class View>
-    static simd::MatrixRef Refer(const View& matrix)
-    {
-        return {(const void*)matrix.address.pointer, matrix.layout.Offset(1, 0), matrix.layout.Offset(0, 1)};
-    }
-
-    static simd::GemmPlan Plan(const Params& params, int threads)
+    /// The arguments as the SIMD core takes them.
+    static simd::GemmProblem ProblemOf(const Params& params)
     {
         simd::GemmProblem problem;
         problem.m = params.shape.m;
@@ -76,8 +71,20 @@ private:
             problem.bias = (const void*)params.bias.data;
             problem.biasType = DTypeOf<BiasElement>();
         }
+        return problem;
+    }
+
+private:
+    template <class View>
+    static simd::MatrixRef Refer(const View& matrix)
+    {
+        return {(const void*)matrix.address.pointer, matrix.layout.Offset(1, 0), matrix.layout.Offset(0, 1)};
+    }
+
+    static simd::GemmPlan Plan(const Params& params, int threads)
+    {
         const GemmShape tile = TilingOf(params).l1;
-        return simd::GemmPlan(problem, {threads, tile.m, tile.n, tile.k});
+        return simd::GemmPlan(ProblemOf(params), {threads, tile.m, tile.n, tile.k});
     }
 
     simd::GemmPlan plan_;

@@ -41,6 +41,13 @@ public:
                              "; the cube's store takes at most ", UINT32_MAX);
     }
 
+    /// A tile that the description leaves to the library is only the largest that a core may get.
+    KUKRI_HOST_DEVICE static GemmShape TileOf(const Params& params, int64_t cores)
+    {
+        const bool named = !detail::IsUnset(kRuntimeTiles ? params.tiling : Tiling{L1::Shape(), L0::Shape()});
+        return named ? TilingOf(params).l1 : Rules::Spread(TilingOf(params).l1, params.shape, cores);
+    }
+
     /// How many of `available` cores have a tile to work on.
     static int CoresFor(const Params& params, int available)
     {
@@ -53,7 +60,11 @@ public:
     KUKRI_DEVICE GemmShape Tile() const { return tile_; }
 
     /// Computes one tile of C.
-    KUKRI_DEVICE void operator()(const Region& tile)
+    KUKRI_DEVICE void operator()(const Region& tile) { (*this)(tile, params_.MatrixC().Tile(tile)); }
+
+    /// The same into `dst`, which has the tile's extents. With `relu`, the store turns negative sums to 0.
+    template <class Out>
+    KUKRI_DEVICE void operator()(const Region& tile, const Tensor<Out, RowMajor>& dst, bool relu = false)
     {
         const int64_t steps = Max(1, CeilDiv(params_.shape.k, TilingOf(params_).l1.k));
         const int64_t shift = Policy::kShuffleK ? (tile.row / tile_.m + tile.col / tile_.n) % steps : 0;
@@ -67,7 +78,7 @@ public:
             }
         }
         const auto sums = sums_.Consume();
-        Copy(params_.MatrixC().Tile(tile), sums->View(tile.rows, tile.cols));
+        detail::StoreSums(dst, sums->View(tile.rows, tile.cols), relu);
     }
 
 private:
@@ -76,13 +87,6 @@ private:
         int64_t k, depth;
         bool first, last;
     };
-
-    /// A tile that the description leaves to the library is only the largest that a core may get.
-    KUKRI_HOST_DEVICE static GemmShape TileOf(const Params& params, int64_t cores)
-    {
-        const bool named = !detail::IsUnset(kRuntimeTiles ? params.tiling : Tiling{L1::Shape(), L0::Shape()});
-        return named ? TilingOf(params).l1 : Rules::Spread(TilingOf(params).l1, params.shape, cores);
-    }
 
     KUKRI_DEVICE CubeBlock(const Params& params, const Storage& storage)
         : params_(params),

@@ -11,10 +11,6 @@
 namespace kukri {
 
 // clang-format off
-template <class... Parts> struct Given;
-template <class... Parts> struct Try;
-template <int64_t kBytes> struct BytesNeeded;
-template <int64_t kBytes> struct BytesAvailable;
 template <int kCount> struct IdsNeeded;
 template <int kCount> struct IdsAvailable;
 template <int64_t kUnit> struct MultipleOf;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "kukri/arch/runtime.hpp"
-#include "kukri/gemm/block/tile_rules.hpp"
 #include "kukri/gemm/kernel/check_arguments.hpp"
 
 namespace kukri {
@@ -13,19 +12,19 @@ struct GemmKernel {
     using Scheduler = SchedulerType;
     using ArchTag = typename Block::ArchTag;
     using Params = typename Block::Params;
+    static constexpr Cores kCores = Cores::Cube;
 
     /// On the host. A kernel checks nothing, so call this before launching one of your own.
     static Status CanImplement(const Params& params)
     {
         KUKRI_TRY(detail::CheckArguments(params));
-        if constexpr (Block::kRuntimeTiles) {
-            KUKRI_TRY(detail::CheckTiling<typename Block::Rules>(Block::TilingOf(params)));
-        } else if (!detail::IsUnset(params.tiling)) {
-            return Status::Error(
-                "the arguments have tiles, but the description fixes them; add the option RuntimeTiles");
-        }
-        return Block::CanImplement(params);
+        return detail::CheckForBlock<Block>(params);
     }
+
+    static int CoresFor(const Params& params, int available) { return Block::CoresFor(params, available); }
+
+    /// Each tile stays on one core.
+    static size_t WorkspaceBytes(const Params& /*params*/, int /*cores*/) { return 0; }
 
     /// Every core of the launch calls this. When it returns, that core's tiles are in memory.
     KUKRI_DEVICE void operator()(const Params& params) const

@@ -25,13 +25,15 @@ KUKRI_DEVICE void FetchRows(const Address<T, Memory::L1>& dst, int64_t dstPitch,
 }
 
 template <class T, class Sum, bool kUnitFlag>
-KUKRI_DEVICE void StoreSums(const Tensor<T, RowMajor>& dst, const Tensor<Sum, Sums<kUnitFlag>, Memory::L0C>& src)
+KUKRI_DEVICE void StoreSums(const Tensor<T, RowMajor>& dst, const Tensor<Sum, Sums<kUnitFlag>, Memory::L0C>& src,
+                            bool relu = false)
 {
     AscendC::FixpipeParamsV220 params;
     params.nSize = dst.Cols();
     params.mSize = dst.Rows();
     params.srcStride = src.layout.pitch;
     params.dstStride = dst.Rows() > 1 ? dst.layout.pitch : dst.Cols();
+    params.reluEn = relu;
     params.unitFlag = kUnitFlag ? 3 : 0; // 3 frees each fractal as it is read
     if constexpr (std::is_same_v<T, half>) params.quantPre = QuantMode_t::F322F16;
     if constexpr (std::is_same_v<T, bfloat16_t>) params.quantPre = QuantMode_t::F322BF16;

@@ -12,6 +12,7 @@ KUKRI_DEVICE constexpr AscendC::TPosition PositionOf(Memory memory)
         case Memory::L0A: return AscendC::TPosition::A2;
         case Memory::L0B: return AscendC::TPosition::B2;
         case Memory::L0C: return AscendC::TPosition::CO1;
+        case Memory::UB: return AscendC::TPosition::VECCALC;
         default: return AscendC::TPosition::C2;
     }
 }

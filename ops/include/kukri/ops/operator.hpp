@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstring>
+#include <functional>
 #include <map>
 #include <optional>
 #include <variant>
@@ -14,6 +15,16 @@ namespace kukri::ops {
 enum class Storage : uint8_t {
     Dense,
     Matrix, ///< whatever `AsMatrix` recognises
+    Rows,   ///< of those, the row-major ones
+    Any,
+};
+
+/// Turns an input of one type into the form that the kernel reads.
+struct Conversion {
+    DType from;
+    TensorDesc (*describe)(const TensorDesc& given);
+    /// Both are dense.
+    void (*convert)(const TensorRef& staged, const TensorRef& given);
 };
 
 struct InputSpec {
@@ -21,9 +32,10 @@ struct InputSpec {
     Storage storage = Storage::Dense;
     bool optional = false;
     bool widened = false; ///< the kernel reads it in its accumulator type
+    std::optional<Conversion> conversion{};
 };
 
-using Attribute = std::variant<bool, int64_t, double, std::string>;
+using Attribute = std::variant<bool, int64_t, double, std::string, Dims>;
 using Attributes = std::map<std::string, Attribute, std::less<>>;
 
 struct AttributeSpec {
@@ -81,10 +93,14 @@ struct Expected {
 struct Workload {
     std::vector<std::string> sizes;    ///< the numbers that define a case, in the order of `--shape`
     std::vector<std::string> switches; ///< further columns of a shapes file; 0 or 1, and 0 when absent
-    Problem (*problem)(const Sizes& sizes, DType type);
-    double (*operations)(const Sizes& sizes);
+    std::function<Problem(const Sizes& sizes, DType type)> problem;
+    /// Empty for an operator that memory limits, which is measured in bytes.
+    std::function<double(const Sizes& sizes)> operations;
     /// Element `index` of the first output.
-    Expected (*reference)(const Problem& problem, const std::vector<const void*>& inputs, DType output, int64_t index);
+    std::function<Expected(const Problem& problem, const std::vector<const void*>& inputs, DType output, int64_t index)>
+        reference;
+    /// Makes random inputs valid, where they may not be.
+    std::function<void(const std::vector<TensorRef>& inputs)> prepare{};
 };
 
 struct Operator {
@@ -93,11 +109,19 @@ struct Operator {
     std::vector<std::string> outputs;
     std::vector<AttributeSpec> attributes;
     std::vector<Signature> types;
-    /// Types and shapes of the outputs, for inputs whose types are supported. Throws ValueError.
-    std::vector<TensorDesc> (*infer)(const Problem& problem);
+    /// Types and shapes of the outputs, for inputs whose types are supported. Later outputs may be left off. Throws
+    /// ValueError.
+    std::function<std::vector<TensorDesc>(const Problem& problem)> infer;
     /// The inputs are described as the kernel will see them.
-    Tiling (*tile)(const Problem& problem, const std::vector<TensorDesc>& outputs, const Platform& platform);
+    std::function<Tiling(const Problem& problem, const std::vector<TensorDesc>& outputs, const Platform& platform)>
+        tile;
     Workload workload;
+    /// If set, judges the inputs' values before a run. Throws ValueError.
+    std::function<void(const Problem& problem, const std::vector<const void*>& inputs)> checkValues{};
+    /// The kernel, where several operators share one.
+    std::string kernel{};
+    /// The inputs and attributes that Python takes by position, if not just the inputs.
+    std::vector<std::string> positional{};
 };
 
 const std::vector<Operator>& Operators();

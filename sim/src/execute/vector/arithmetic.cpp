@@ -257,6 +257,7 @@ void Compute(Op op, const Operand& dst, const Operand& src0, const Operand& src1
         lanes, {core, "dst", dst, lanes, shape.dst}, Stream(core, binary ? "src0" : "src", src0, lanes, shape.src0)};
     if (binary) call.src1.emplace(core, "src1", src1, lanes, shape.src1);
     call.readsDst = op >= Op::Axpy && op <= Op::FusedMulAddRelu;
+    call.bitwise = op == Op::Not || op == Op::And || op == Op::Or || op == Op::Xor;
     call.chains = op >= Op::Add && op <= Op::SubRelu && op != Op::Div && !kShorts.Has(dst.type);
 
     if (op == Op::AddDeqRelu) return AddDeqRelu(core, call);

@@ -70,9 +70,12 @@ void MergeShadows(const Core& core, const Elementwise& call, char* dst, const ch
                   int64_t count)
 {
     constexpr int64_t kGroup = 64;
-    const std::pair<const char*, int64_t> inputs[] = {{src0, call.src0 ? call.src0->bits : 0},
-                                                      {src1, call.src1 ? call.src1->bits : 0},
-                                                      {dst, call.readsDst ? call.dst.bits : 0}};
+    const auto width = [&](const Stream& stream) { return call.bitwise ? 8 : stream.bits; };
+    const int64_t dstBits = width(call.dst);
+    count *= call.dst.bits / dstBits;
+    const std::pair<const char*, int64_t> inputs[] = {{src0, call.src0 ? width(*call.src0) : 0},
+                                                      {src1, call.src1 ? width(*call.src1) : 0},
+                                                      {dst, call.readsDst ? dstBits : 0}};
     for (int64_t first = 0; first < count; first += kGroup) {
         const int64_t lanes = std::min(kGroup, count - first);
         uint8_t worst[kGroup] = {};
@@ -84,12 +87,12 @@ void MergeShadows(const Core& core, const Elementwise& call, char* dst, const ch
             for (int64_t i = 0; i < lanes; ++i)
                 worst[i] = std::max({worst[i], shadow[i * bits / 8], shadow[((i + 1) * bits - 1) / 8]});
         }
-        char* const out = dst + first * call.dst.bits / 8;
-        std::memset(out, 0, lanes * call.dst.bits / 8);
+        char* const out = dst + first * dstBits / 8;
+        std::memset(out, 0, lanes * dstBits / 8);
         for (int64_t i = 0; tainted && i < lanes; ++i) {
             if (worst[i] != 0)
-                std::memset(out + i * call.dst.bits / 8, call.computes ? core.Derive(worst[i]) : worst[i],
-                            CeilDiv(call.dst.bits, 8));
+                std::memset(out + i * dstBits / 8, call.computes ? core.Derive(worst[i]) : worst[i],
+                            CeilDiv(dstBits, 8));
         }
     }
 }

@@ -21,6 +21,7 @@ struct Elementwise {
     bool readsDst = false;
     bool computes = true; ///< as opposed to moving values
     bool chains = false;  ///< it may accumulate through src1
+    bool bitwise = false; ///< each byte of the result depends only on the same byte of the sources
 };
 
 } // namespace kukri::sim::vec

@@ -59,6 +59,10 @@ struct GemmProblem {
     /// Its rows are padded to whole groups.
     int64_t cGroupStride = 0;
     bool accumulate = false; ///< adds to such a C instead of overwriting it
+
+    /// The sums go to a GemmSink. `c`, `ldc` and `output` then only say what memory the sink will write.
+    bool toSink = false;
+    bool skipsRows = false; ///< plans so that the rows which a sink does not want cost nothing
 };
 
 /// Overrides for a plan's choices; 0 leaves a choice to the plan.
@@ -70,6 +74,16 @@ struct GemmTuning {
 
 struct GemmTile {
     int64_t row, col, rows, cols;
+};
+
+/// Takes the place of C, and receives the finished sums in parts, while they are still in the cache.
+struct GemmSink {
+    static constexpr int64_t kGroupRows = 16;
+
+    void (*take)(const void* context, const GemmTile& part, const void* sums, int64_t pitchElements);
+    const void* context;
+    /// With `skipsRows`: for each kGroupRows rows of the tile, whether they are wanted.
+    const uint8_t* wanted = nullptr;
 };
 
 /// How one problem will be computed. C is cut into tiles that share nothing, so threads never wait for each other.
@@ -96,7 +110,7 @@ public:
     static bool IsTiny(int64_t m, int64_t n, int64_t k) { return m <= 48 && n <= 48 && k <= 48; }
 
     /// Computes one tile of the TileRows() x TileCols() grid.
-    void Multiply(const GemmTile& tile) const;
+    void Multiply(const GemmTile& tile, const GemmSink* sink = nullptr) const;
 
     /// An operand as the kernels see it: lines of K values. The lines of A are its rows, those of B its columns.
     struct Operand {
@@ -127,6 +141,7 @@ private:
     void RunDots(const Job& job) const;
     void RunSlices(const Job& job) const;
     void Deliver(const Job& job, const char* sums, int64_t pitch, const GemmTile& part) const;
+    void Finish(const Job& job, const char* sums, int64_t pitch, bool transpose, const GemmTile& part) const;
 
     // Kernels compute x * y^T, with the lines of y across the lanes of a vector. x is A and y is B, unless
     // they are swapped; the product is then C^T. Rows and columns below are those of that product.

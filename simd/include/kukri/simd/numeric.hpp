@@ -12,12 +12,16 @@
 
 namespace kukri::simd {
 
-enum class DType : uint8_t { Float32, Float16, BFloat16, Int8, Int32 };
+/// The last three are for masks and labels. Nothing computes in them.
+enum class DType : uint8_t { Float32, Float16, BFloat16, Int8, Int32, UInt8, Bool, Int64 };
 
 constexpr int64_t SizeOf(DType type)
 {
     switch (type) {
-        case DType::Int8: return 1;
+        case DType::Int8:
+        case DType::UInt8:
+        case DType::Bool: return 1;
+        case DType::Int64: return 8;
         case DType::Float16:
         case DType::BFloat16: return 2;
         default: return 4;
@@ -31,6 +35,9 @@ constexpr const char* NameOf(DType type)
         case DType::Float16: return "float16";
         case DType::BFloat16: return "bfloat16";
         case DType::Int8: return "int8";
+        case DType::UInt8: return "uint8";
+        case DType::Bool: return "bool";
+        case DType::Int64: return "int64";
         default: return "int32";
     }
 }
@@ -109,6 +116,9 @@ decltype(auto) VisitType(DType type, Visitor&& visit)
         case DType::Float16: return visit(Half{});
         case DType::BFloat16: return visit(BFloat16{});
         case DType::Int8: return visit(int8_t{});
+        case DType::UInt8:
+        case DType::Bool: return visit(uint8_t{});
+        case DType::Int64: return visit(int64_t{});
         default: return visit(int32_t{});
     }
 }

@@ -1,0 +1,104 @@
+// What a GEMM with an epilogue or a mask is called with.
+#pragma once
+
+#include "kukri/epilogue/custom.hpp"
+#include "kukri/gemm/arguments.hpp"
+
+namespace kukri {
+
+/// Device memory that a call may overwrite.
+struct Workspace {
+    KUKRI_HOST_DEVICE Workspace() {}
+    template <class U>
+    KUKRI_HOST_DEVICE Workspace(U* memory, size_t size) : data((__gm__ uint8_t*)memory), bytes(size)
+    {
+    }
+
+    __gm__ uint8_t* data = nullptr;
+    size_t bytes = 0;
+};
+
+/// A bit for each element of C, set where it is kept. Column j is bit j % 8, lowest first, of its row's byte j / 8, as
+/// from NumPy's `packbits(mask, axis=-1, bitorder="little")`.
+struct BitMask {
+    KUKRI_HOST_DEVICE BitMask() {}
+    template <class U>
+    KUKRI_HOST_DEVICE BitMask(U* bits, int64_t rowCount, int64_t bytesInRow)
+        : data((const __gm__ uint8_t*)bits), rows(rowCount), bytesPerRow(bytesInRow)
+    {
+    }
+
+    KUKRI_HOST_DEVICE const __gm__ uint8_t* At(int64_t row, int64_t col) const
+    {
+        return data + row * bytesPerRow + col / 8;
+    }
+
+    const __gm__ uint8_t* data = nullptr;
+    int64_t rows = 0, bytesPerRow = 0;
+};
+
+template <class Product, class Expression>
+struct FusedArguments : Product {
+    Expression epilogue{};
+    Workspace workspace{};
+};
+
+template <class Product, class Expression>
+struct MaskedArguments : Product {
+    BitMask mask{};
+    Expression epilogue{};
+    Workspace workspace{};
+};
+
+namespace detail {
+
+/// Everything that happens to the sums.
+template <class ExpressionType, class OutType, bool kIsMasked, class NeighbourType>
+struct FusionOf {
+    using Expression = ExpressionType;
+    using Out = OutType;
+    using Neighbour = NeighbourType;
+    static constexpr bool kMasked = kIsMasked;
+
+    static_assert(kIsNode<Expression>, "Kukri: Epilogue takes the type of an expression, such as decltype(Relu(acc))");
+    static_assert(kIsElement<Out>, "Kukri: with an epilogue, C is half, bfloat16_t, float, int8_t or int32_t");
+    static_assert(!kMasked || Expression::kNeeds.storeBytes == 0,
+                  "Kukri: a masked GEMM skips tiles, so its epilogue cannot Save");
+
+    /// A row of a mask must be whole blocks, for its bits to line up with the tile's elements.
+    static constexpr VectorNeeds kNeeds = SettledNeeds<TileNode<Expression>>() | VectorNeeds::ToMove<Out>(true) |
+                                          VectorNeeds{0, 0, 0, kMasked ? 256 : 16, 1};
+    static constexpr int kProducts = kNeeds.products;
+    using Checked = typename CheckUb<FusionOf, Neighbour>::Checked;
+
+    static constexpr bool kRelu = std::is_same_v<Expression, decltype(Relu(Product<0>{}))>;
+    /// Whether a cube's store can do it all.
+    template <class Sum>
+    static constexpr bool kStoreSuffices =
+        !kMasked && (kRelu || std::is_same_v<Expression, Product<0>>)&&(
+                        std::is_same_v<Out, Sum> || (std::is_same_v<Sum, float> && sizeof(Out) == 2));
+};
+
+/// The arguments of a block, with C of another type.
+template <class BlockParams, class Out>
+struct WithOutput;
+template <class A, class B, class C, class BiasElement, class Out>
+struct WithOutput<GemmArguments<A, B, C, BiasElement>, Out> {
+    using Type = GemmArguments<A, B, Matrix<Out>, BiasElement>;
+};
+
+/// What the block sees: the sums' own type, and a B whose pitch spans all the products.
+template <class BlockParams, class Params>
+KUKRI_HOST_DEVICE BlockParams ForBlock(const Params& params, int products)
+{
+    BlockParams sums{params.shape, params.a, params.b, nullptr, params.bias, params.tiling, params.cores};
+    if constexpr (!BlockParams::kPrepacked) {
+        sums.shape.n *= products;
+        sums.b.ld = sums.MatrixB().layout.pitch;
+        sums.shape.n = params.shape.n;
+    }
+    return sums;
+}
+
+} // namespace detail
+} // namespace kukri

@@ -1,0 +1,84 @@
+// Runs an operation along the last dimension of its arguments, which are outputs and expressions:
+//
+//     kukri::Rowwise<Arch>{}(row::Softmax{}, Output(y, {m, n}), Input(x, {m, n}) * scale);
+//
+// The operation is a struct of plain data with `void operator()(Rows& rows, arguments...) const`.
+#pragma once
+
+#include "kukri/arch/launch.hpp"
+#include "kukri/epilogue/array_list.hpp"
+#include "kukri/epilogue/tile_grid.hpp"
+#include "kukri/rowwise/rows.hpp"
+
+namespace kukri {
+
+template <class ArchTag, class Neighbour, class Op, class... Arguments>
+struct RowwiseKernel {
+    using Unit = VectorUnit<ArchTag, Neighbour>;
+    static constexpr VectorNeeds kNeeds =
+        ((VectorNeeds{} | ... | Arguments::kNeeds) + detail::RoomOf<Op>::kValue.temporaries) | VectorNeeds{1};
+    static_assert(kNeeds.products == 0, "Kukri: `acc`, `gate` and `up` belong in the epilogue of a Gemm");
+
+    struct Params {
+        Op op;
+        detail::Pack<Arguments...> arguments;
+        Extents shape; ///< with at least one column
+        int64_t outputBytes = 0;
+    };
+
+    /// Every core of the launch calls this. A row stays on one core.
+    KUKRI_DEVICE void operator()(const Params& params) const
+    {
+        using Core = ThisCore<ArchTag>;
+        if (!Core::HasVectorUnit()) return;
+        constexpr VectorNeeds kWork = kNeeds;
+        constexpr RowRoom kRoom = detail::RoomOf<Op>::kValue;
+        const int64_t length = params.shape.at[Extents::kCols];
+        const detail::RowPlan<Unit> plan(kWork, kRoom, length);
+        detail::TileGrid grid =
+            detail::TileGrid::Cut<Unit>(params.shape, kWork, plan.elements, length, Core::VectorCount());
+        grid.tileRows = plan.whole ? Min(grid.tileRows, plan.mostRows) : 1;
+        grid.tileCols = length;
+
+        Unit unit(plan.needs, plan.elements);
+        unit.ExpectToStore(params.outputBytes);
+        Rows<ArchTag, Unit, Op, kWork.temporaries> rows(unit, plan, length);
+        for (detail::TileWalk walk(grid, Core::VectorIndex(), Core::VectorCount()); !walk.Done(); walk.Advance()) {
+            rows.MoveTo(walk.Here());
+            detail::Unpack(params.op, params.arguments, rows);
+        }
+    }
+};
+
+/// The device layer. On an NPU a call only queues the work.
+template <class ArchTag>
+struct Rowwise {
+    Stream stream = nullptr;
+    int cores = 0; ///< the most that a call may use; 0 for all
+
+    /// The inputs broadcast to one shape. Each output has that shape, or only one column.
+    template <class Op, class... Arguments>
+    Status operator()(const Op& op, const Arguments&... arguments) const
+    {
+        using Kernel = RowwiseKernel<ArchTag, Beside<>, Op, Arguments...>;
+        using Checked [[maybe_unused]] = typename detail::CheckUb<Kernel, Beside<>>::Checked;
+        using Plain [[maybe_unused]] = detail::Require<std::is_trivially_copyable_v<Op>, CustomOperationNotPlain<Op>>;
+        typename Kernel::Params params{op, detail::MakePack(arguments...), {}};
+        detail::ArrayList arrays;
+        params.arguments.Visit(arrays);
+        params.shape = arrays.CommonShape();
+        KUKRI_TRY(detail::CheckCores(cores));
+        KUKRI_TRY(arrays.Check(params.shape, true));
+        params.outputBytes = arrays.OutputBytes();
+        if (params.outputBytes == 0) return {};
+        const int64_t elements = params.shape.Product();
+        if (elements == 0)
+            return Status::Error("the shape is ", params.shape.Text(), "; a row needs at least one element");
+        params.shape = arrays.Simplify(params.shape, true);
+        const int64_t withWork =
+            Min(elements / params.shape.at[Extents::kCols], CeilDiv(elements, Kernel::Unit::kElementsPerCore));
+        return detail::LaunchOnVectorCores<ArchTag, Kernel>(withWork, cores, stream, params);
+    }
+};
+
+} // namespace kukri

@@ -1,0 +1,276 @@
+// The vector unit's instructions, on tiles of floats. Each operation ends with the barrier that the next one needs.
+// A condition is a bit for each element, at the start of a tile's buffer.
+#pragma once
+
+#include "kukri/arch/atlas_a2/hand_off.hpp"
+#include "kukri/tile/atlas_a2/native.hpp"
+#include "kukri/tile/vector_tile.hpp"
+
+namespace kukri {
+
+/// A tile as Ascend C's tensor, for instructions that the library does not wrap.
+template <class T = float>
+KUKRI_DEVICE AscendC::LocalTensor<T> AsLocalTensor(const VectorTile<Arch::AtlasA2>& tile)
+{
+    return detail::Native(Address<T, Memory::UB>{tile.address.offset, tile.address.end});
+}
+
+namespace detail {
+
+using UbTile = VectorTile<Arch::AtlasA2>;
+
+constexpr int64_t kBlockFloats = 8, kRepeatFloats = 64, kMaxRepeats = 255;
+
+/// The count that covers a tile in one instruction.
+KUKRI_DEVICE int32_t Flat(const UbTile& tile) { return static_cast<int32_t>(tile.rows * tile.pitch); }
+
+/// The instructions that cover a tile when a source is broadcast: each goes down 64 columns or along a row, whichever
+/// takes fewer.
+class Strokes {
+public:
+    struct Stroke {
+        int64_t row, col;
+        uint64_t lanes;
+        uint8_t repeats;
+    };
+
+    /// By default they go on to the end of a block, since eight lanes share each byte of a condition.
+    KUKRI_DEVICE Strokes(const UbTile& tile, int64_t widestPitch, int64_t laneUnit = kBlockFloats)
+        : rows_(tile.rows),
+          cols_(RoundUp(tile.cols, laneUnit)),
+          down_(CeilDiv(cols_, kRepeatFloats) <= rows_ && widestPitch <= kMaxRepeats * kBlockFloats)
+    {
+    }
+
+    KUKRI_DEVICE int64_t Count() const
+    {
+        return down_ ? CeilDiv(cols_, kRepeatFloats) : (cols_ % kRepeatFloats == 0 ? rows_ : 2 * rows_);
+    }
+
+    KUKRI_DEVICE Stroke operator[](int64_t index) const
+    {
+        const int64_t whole = cols_ / kRepeatFloats;
+        if (down_) return Make(0, index * kRepeatFloats, Min(kRepeatFloats, cols_ - index * kRepeatFloats), rows_);
+        if (index < rows_) return Make(index, 0, kRepeatFloats, whole);
+        return Make(index - rows_, whole * kRepeatFloats, cols_ % kRepeatFloats, 1);
+    }
+
+    KUKRI_DEVICE bool GoDown() const { return down_; }
+    KUKRI_DEVICE static uint8_t BlockStride(const UbTile& tile) { return tile.spread ? 0 : 1; }
+    KUKRI_DEVICE uint8_t RepeatStride(const UbTile& tile) const
+    {
+        return static_cast<uint8_t>(down_ ? tile.pitch / kBlockFloats : (tile.spread ? 0 : 8));
+    }
+    KUKRI_DEVICE static AscendC::LocalTensor<float> Start(const UbTile& tile, const Stroke& stroke)
+    {
+        return Native(tile.address + (stroke.row * tile.pitch + (tile.spread ? 0 : stroke.col)));
+    }
+
+private:
+    KUKRI_DEVICE static Stroke Make(int64_t row, int64_t col, int64_t lanes, int64_t repeats)
+    {
+        return {row, col, static_cast<uint64_t>(lanes), static_cast<uint8_t>(repeats)};
+    }
+
+    int64_t rows_, cols_;
+    bool down_;
+};
+
+template <BinaryOp kOp>
+struct WithTile {
+    template <class... Arguments>
+    KUKRI_DEVICE static void Issue(const Arguments&... arguments)
+    {
+        if constexpr (kOp == BinaryOp::Add) AscendC::Add(arguments...);
+        if constexpr (kOp == BinaryOp::Sub) AscendC::Sub(arguments...);
+        if constexpr (kOp == BinaryOp::Mul) AscendC::Mul(arguments...);
+        if constexpr (kOp == BinaryOp::Div) AscendC::Div(arguments...);
+        if constexpr (kOp == BinaryOp::Max) AscendC::Max(arguments...);
+        if constexpr (kOp == BinaryOp::Min) AscendC::Min(arguments...);
+    }
+};
+
+template <BinaryOp kOp>
+struct WithScalar {
+    template <class... Arguments>
+    KUKRI_DEVICE static void Issue(const Arguments&... arguments)
+    {
+        if constexpr (kOp == BinaryOp::Add) AscendC::Adds(arguments...);
+        if constexpr (kOp == BinaryOp::Mul) AscendC::Muls(arguments...);
+        if constexpr (kOp == BinaryOp::Max) AscendC::Maxs(arguments...);
+        if constexpr (kOp == BinaryOp::Min) AscendC::Mins(arguments...);
+        if constexpr (kOp == BinaryOp::LeakyRelu) AscendC::LeakyRelu(arguments...);
+    }
+};
+
+template <UnaryOp kOp>
+struct Alone {
+    template <class... Arguments>
+    KUKRI_DEVICE static void Issue(const Arguments&... arguments)
+    {
+        if constexpr (kOp == UnaryOp::Abs) AscendC::Abs(arguments...);
+        if constexpr (kOp == UnaryOp::Sqrt) AscendC::Sqrt(arguments...);
+        if constexpr (kOp == UnaryOp::Exp) AscendC::Exp(arguments...);
+        if constexpr (kOp == UnaryOp::Log) AscendC::Ln(arguments...);
+        if constexpr (kOp == UnaryOp::Relu) AscendC::Relu(arguments...);
+        if constexpr (kOp == UnaryOp::Round) AscendC::Cast(arguments...);
+    }
+};
+
+template <class Instruction, class... Scalars>
+KUKRI_DEVICE void Sweep(const UbTile& dst, const UbTile& src, Scalars... scalars)
+{
+    if (src.IsLike(dst)) {
+        Instruction::Issue(Native(dst.address), Native(src.address), scalars..., Flat(dst));
+    } else {
+        const Strokes strokes(dst, Max(dst.pitch, src.pitch));
+        const AscendC::UnaryRepeatParams strides(1, Strokes::BlockStride(src), strokes.RepeatStride(dst),
+                                                 strokes.RepeatStride(src));
+        for (int64_t i = 0; i < strokes.Count(); ++i) {
+            const Strokes::Stroke at = strokes[i];
+            Instruction::Issue(Strokes::Start(dst, at), Strokes::Start(src, at), scalars..., at.lanes, at.repeats,
+                               strides);
+        }
+    }
+    AwaitVectorUnit();
+}
+
+template <BinaryOp kOp>
+KUKRI_DEVICE void Binary(const UbTile& dst, const UbTile& a, const UbTile& b)
+{
+    if (a.IsLike(dst) && b.IsLike(dst)) {
+        WithTile<kOp>::Issue(Native(dst.address), Native(a.address), Native(b.address), Flat(dst));
+    } else {
+        const Strokes strokes(dst, Max(dst.pitch, Max(a.pitch, b.pitch)));
+        const AscendC::BinaryRepeatParams strides(1, Strokes::BlockStride(a), Strokes::BlockStride(b),
+                                                  strokes.RepeatStride(dst), strokes.RepeatStride(a),
+                                                  strokes.RepeatStride(b));
+        for (int64_t i = 0; i < strokes.Count(); ++i) {
+            const Strokes::Stroke at = strokes[i];
+            WithTile<kOp>::Issue(Strokes::Start(dst, at), Strokes::Start(a, at), Strokes::Start(b, at), at.lanes,
+                                 at.repeats, strides);
+        }
+    }
+    AwaitVectorUnit();
+}
+
+template <BinaryOp kOp>
+KUKRI_DEVICE void Binary(const UbTile& dst, const UbTile& a, float b)
+{
+    Sweep<WithScalar<kOp>>(dst, a, b);
+}
+
+/// The functions that are one instruction. maths.hpp has the others.
+template <UnaryOp kOp>
+KUKRI_DEVICE void Unary(const UbTile& dst, const UbTile& src)
+{
+    if constexpr (kOp == UnaryOp::Copy) {
+        Binary<BinaryOp::Mul>(dst, src, 1.0F);
+    } else if constexpr (kOp == UnaryOp::Round) {
+        Sweep<Alone<kOp>>(dst, src, AscendC::RoundMode::CAST_RINT);
+    } else {
+        Sweep<Alone<kOp>>(dst, src);
+    }
+}
+
+KUKRI_DEVICE void Fill(const UbTile& dst, float value)
+{
+    AscendC::Duplicate(Native(dst.address), value, Flat(dst));
+    AwaitVectorUnit();
+}
+
+/// Converts `count` elements, to the nearest.
+template <class To, class From>
+KUKRI_DEVICE void Convert(const Address<To, Memory::UB>& dst, const Address<From, Memory::UB>& src, int64_t count)
+{
+    constexpr bool kExact = sizeof(To) > sizeof(From);
+    if constexpr (std::is_same_v<To, From>) {
+        AscendC::Muls(Native(dst), Native(src), 1.0F, static_cast<int32_t>(count));
+    } else {
+        AscendC::Cast(Native(dst), Native(src), kExact ? AscendC::RoundMode::CAST_NONE : AscendC::RoundMode::CAST_RINT,
+                      count);
+    }
+    AwaitVectorUnit();
+}
+
+template <class To, class From>
+KUKRI_DEVICE Address<To, Memory::UB> As(const Address<From, Memory::UB>& address)
+{
+    return {address.offset, address.end};
+}
+
+/// To 16 bits, at the same pitch. It leaves the padding out, whose stale values might overflow.
+template <class T>
+KUKRI_DEVICE void Narrow(const Address<T, Memory::UB>& dst, const UbTile& src, AscendC::RoundMode mode,
+                         int64_t laneUnit)
+{
+    if (src.cols == src.pitch || src.rows == 1) {
+        AscendC::Cast(Native(dst), Native(src.address), mode, src.rows * RoundUp(src.cols, laneUnit));
+    } else {
+        const Strokes strokes(src, src.pitch, laneUnit);
+        const uint8_t stride = strokes.RepeatStride(src);
+        for (int64_t i = 0; i < strokes.Count(); ++i) {
+            const Strokes::Stroke at = strokes[i];
+            AscendC::Cast(Native(dst + (at.row * src.pitch + at.col)), Strokes::Start(src, at), mode, at.lanes,
+                          at.repeats, {1, 1, static_cast<uint8_t>(stride / 2), stride});
+        }
+    }
+    AwaitVectorUnit();
+}
+
+template <class T>
+KUKRI_DEVICE void RoundTo(const UbTile& dst, const UbTile& src, const UbTile& spare)
+{
+    Narrow(As<T>(spare.address), src, AscendC::RoundMode::CAST_RINT, kBlockFloats);
+    Convert(dst.address, As<T>(spare.address), Flat(dst));
+}
+
+KUKRI_DEVICE int32_t ConditionWords(const UbTile& tile) { return static_cast<int32_t>(Flat(tile) / 16); }
+
+KUKRI_DEVICE void Negate(const UbTile& dst, const UbTile& condition)
+{
+    AscendC::Not(AsLocalTensor<uint16_t>(dst), AsLocalTensor<uint16_t>(condition), ConditionWords(dst));
+    AwaitVectorUnit();
+}
+
+template <bool kBoth>
+KUKRI_DEVICE void Join(const UbTile& dst, const UbTile& a, const UbTile& b)
+{
+    const auto to = AsLocalTensor<uint16_t>(dst);
+    if constexpr (kBoth) AscendC::And(to, AsLocalTensor<uint16_t>(a), AsLocalTensor<uint16_t>(b), ConditionWords(dst));
+    if constexpr (!kBoth) AscendC::Or(to, AsLocalTensor<uint16_t>(a), AsLocalTensor<uint16_t>(b), ConditionWords(dst));
+    AwaitVectorUnit();
+}
+
+/// Compares whole repeats, so every tile's buffer is rounded up to them.
+template <Relation kRelation, class Second>
+KUKRI_DEVICE void Compare(const UbTile& dst, const UbTile& a, const Second& b)
+{
+    using Mode = AscendC::CMPMODE;
+    constexpr Mode kModes[] = {Mode::LT, Mode::LE, Mode::EQ, Mode::NE, Mode::GE, Mode::GT};
+    constexpr Mode kMode = kModes[static_cast<int>(kRelation)];
+    const auto count = static_cast<uint32_t>(RoundUp(Flat(dst), kRepeatFloats));
+    if constexpr (std::is_same_v<Second, float>) {
+        AscendC::CompareScalar(AsLocalTensor<uint8_t>(dst), Native(a.address), b, kMode, count);
+    } else {
+        AscendC::Compare(AsLocalTensor<uint8_t>(dst), Native(a.address), Native(b.address), kMode, count);
+    }
+    AwaitVectorUnit();
+}
+
+template <class Second>
+KUKRI_DEVICE void Select(const UbTile& dst, const UbTile& condition, const UbTile& a, const Second& b)
+{
+    using Mode = AscendC::SELMODE;
+    const auto bits = AsLocalTensor<uint8_t>(condition);
+    if constexpr (std::is_same_v<Second, float>) {
+        AscendC::Select(Native(dst.address), bits, Native(a.address), b, Mode::VSEL_TENSOR_SCALAR_MODE, Flat(dst));
+    } else {
+        AscendC::Select(Native(dst.address), bits, Native(a.address), Native(b.address), Mode::VSEL_TENSOR_TENSOR_MODE,
+                        Flat(dst));
+    }
+    AwaitVectorUnit();
+}
+
+} // namespace detail
+} // namespace kukri

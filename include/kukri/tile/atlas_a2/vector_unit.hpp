@@ -1,0 +1,214 @@
+// A vector core of Atlas A2.
+//
+//     GM --MTE2--> staging --V--> tiles of floats --V--> staging --MTE3--> GM
+//
+// A ring stands at each end. The scalar unit runs ahead of the pipes, so the next load and the last store overlap the
+// arithmetic, though each is issued only where an expression asks for it.
+#pragma once
+
+#include "kukri/tile/atlas_a2/runs.hpp"
+#include "kukri/tile/atlas_a2/vector.hpp"
+
+namespace kukri {
+
+template <class Neighbour>
+class VectorUnit<Arch::AtlasA2, Neighbour> {
+    using Chip = Arch::AtlasA2;
+    using Staging = Buffer<uint8_t, RowMajor, Memory::UB>;
+    using Loads = RingPlan<Pipe::MTE2, Pipe::V, 2, Staging>;
+    using Stores = RingPlan<Pipe::V, Pipe::MTE3, 2, Staging>;
+    static constexpr int64_t kGrain = 256;
+
+public:
+    using Tile = VectorTile<Chip>;
+    using Plan = MemoryPlan<Chip, Neighbour>;
+    static constexpr int64_t kMaxRows = 248;
+    static constexpr int64_t kElementsPerCore = 2048; ///< fewer do not pay for starting a core
+
+    /// Half the banks further on than the one before, so that an instruction's two sources do not collide.
+    KUKRI_HOST_DEVICE static constexpr int64_t StrideOf(int64_t elements)
+    {
+        return RoundUp(elements, kGrain) + detail::kRepeatFloats;
+    }
+
+    KUKRI_HOST_DEVICE static constexpr int64_t BytesFor(const VectorNeeds& needs, int64_t elements)
+    {
+        return RoundUp(Neighbour::template kBytes<Memory::UB>, 32) + RoundUp(needs.reservedBytes, 32) +
+               RoundUp(elements, kGrain) * (Loads::kStages * needs.loadBytes + Stores::kStages * needs.storeBytes) +
+               StrideOf(elements) * int64_t{sizeof(float)} * (1 + needs.temporaries + needs.reservedTiles);
+    }
+
+    /// The largest tile that UB has room for, or less than 256 if there is none.
+    KUKRI_HOST_DEVICE static constexpr int64_t MostElements(const VectorNeeds& needs)
+    {
+        const int64_t fixed = BytesFor(needs, 0);
+        const int64_t grains = (Chip::Capacity(Memory::UB) - fixed) / (BytesFor(needs, kGrain) - fixed);
+        return Min(grains, detail::kMaxRepeats * detail::kRepeatFloats / kGrain) * kGrain;
+    }
+
+    KUKRI_HOST_DEVICE static constexpr int64_t RowElements(const VectorNeeds& needs, int64_t /*pitch*/)
+    {
+        return MostElements(needs);
+    }
+
+    KUKRI_HOST_DEVICE static constexpr int64_t PitchOf(int64_t cols, const VectorNeeds& needs)
+    {
+        return RoundUp(cols, needs.columnUnit);
+    }
+
+    /// A kernel may claim more from `plan` first, within its `needs.reservedBytes`.
+    KUKRI_DEVICE VectorUnit(const VectorNeeds& needs, int64_t elements, Plan plan = {})
+        : columnUnit_(needs.columnUnit),
+          elements_(RoundUp(elements, kGrain)),
+          loads_(Loads(plan, elements_ * needs.loadBytes)),
+          stores_(Stores(plan, elements_ * needs.storeBytes)),
+          result_(plan.template Claim<float, Memory::UB>(StrideOf(elements_))),
+          reserved_(result_.offset + (1 + needs.temporaries) * (result_.end - result_.offset))
+    {
+        AscendC::SetMaskNorm();
+    }
+    KUKRI_DEVICE ~VectorUnit() { AscendC::ResetMask(); }
+
+    KUKRI_DEVICE static void Abort(const char* reason)
+    {
+        AscendC::printf("Kukri: %s\n", reason);
+        AscendC::Trap();
+    }
+
+    KUKRI_DEVICE void ExpectToStore(int64_t /*bytes*/) {}
+
+    KUKRI_DEVICE Tile Result(int64_t rows, int64_t cols) const
+    {
+        return {result_, rows, cols, (cols + columnUnit_ - 1) & -columnUnit_};
+    }
+
+    template <int kCount>
+    KUKRI_DEVICE Temporaries<Chip, kCount> Spare(int64_t rows, int64_t cols) const
+    {
+        return {Result(rows, cols).Shifted(StrideOf(elements_)), StrideOf(elements_)};
+    }
+
+    KUKRI_DEVICE Address<float, Memory::UB> Reserved(int64_t offset, int64_t floats) const
+    {
+        return {reserved_ + offset * int64_t{sizeof(float)}, reserved_ + (offset + floats) * int64_t{sizeof(float)}};
+    }
+
+    /// Fetches each distinct value once, so the result may be a broadcast view of `into`.
+    template <class T>
+    KUKRI_DEVICE Tile Load(const Tile& into, const Strided<const T>& src)
+    {
+        Tile view = into;
+        view.spread = src.colStride == 0 && into.cols > 1;
+        if (view.spread) view.pitch = columnUnit_;
+        const int64_t rows = src.rowStride == 0 ? 1 : into.rows;
+        if (view.spread || src.colStride == 1 || into.cols == 1) {
+            {
+                const auto stage = loads_.Produce();
+                detail::FetchRuns(detail::As<T>(stage->address), src.data,
+                                  {rows, view.spread ? 1 : into.cols, view.pitch, src.rowStride});
+            }
+            const auto stage = loads_.Consume();
+            detail::Convert(view.address, Widenable<T>(stage->address, rows * view.pitch), rows * view.pitch);
+        } else {
+            for (int64_t row = 0; row < rows; ++row)
+                LoadScattered(view.address + row * view.pitch, src.data + row * src.rowStride, into.cols,
+                              src.colStride);
+        }
+        if (rows < into.rows) view.pitch = 0;
+        return view;
+    }
+
+    /// For each row, the element of `src` in the column that `columns` names, or else in the nearest one.
+    template <class T>
+    KUKRI_DEVICE Tile Gather(const Tile& into, const Strided<const T>& src, const Strided<const int32_t>& columns,
+                             int64_t last)
+    {
+        {
+            const auto stage = loads_.Produce();
+            const auto named = detail::Native(Address<const int32_t, Memory::Global>{columns.data});
+            for (int64_t row = 0; row < into.rows; ++row) {
+                const int64_t col = Min(Max(named.GetValue(row * columns.rowStride), 0), last);
+                detail::FetchRuns(detail::As<T>(stage->address) + row * columnUnit_,
+                                  src.data + row * src.rowStride + col * src.colStride, {1, 1, 0, 0});
+            }
+        }
+        const auto stage = loads_.Consume();
+        detail::Convert(into.address, Widenable<T>(stage->address, into.rows * columnUnit_), into.rows * columnUnit_);
+        return {into.address, into.rows, into.cols, columnUnit_, into.cols > 1};
+    }
+
+    /// `value` is not broadcast.
+    template <class T>
+    KUKRI_DEVICE void Store(const Strided<T>& dst, const Tile& value)
+    {
+        {
+            const auto stage = stores_.Produce();
+            Narrow(detail::As<T>(stage->address), value);
+        }
+        const auto stage = stores_.Consume();
+        detail::StoreRuns(dst.data, detail::As<T>(stage->address),
+                          {value.rows, value.cols, value.pitch, dst.rowStride});
+    }
+
+private:
+    /// int8 reaches float through half, in the upper half of the stage.
+    template <class T>
+    KUKRI_DEVICE auto Widenable(const Address<uint8_t, Memory::UB>& stage, [[maybe_unused]] int64_t count) const
+    {
+        if constexpr (sizeof(T) == 1) {
+            const auto halves = detail::As<half>(stage) + elements_;
+            detail::Convert(halves, detail::As<T>(stage), count);
+            return halves;
+        } else {
+            return detail::As<T>(stage);
+        }
+    }
+
+    template <class T>
+    KUKRI_DEVICE void Narrow(const Address<T, Memory::UB>& stage, const Tile& value) const
+    {
+        const int64_t count = detail::Flat(value);
+        if constexpr (sizeof(T) == 1) {
+            // Rounding to odd first keeps the second rounding from meeting a tie that was none.
+            const auto halves = detail::As<half>(stage) + elements_;
+            detail::Narrow(halves, value, AscendC::RoundMode::CAST_ODD, 1);
+            detail::Convert(stage, halves, count);
+        } else if constexpr (sizeof(T) == 2) {
+            detail::Narrow(stage, value, AscendC::RoundMode::CAST_RINT, 1);
+        } else {
+            detail::Convert(stage, value.address, count);
+        }
+    }
+
+    /// A copy cannot stride within a block, so each element comes in a block of its own and is then picked out.
+    template <class T>
+    KUKRI_DEVICE void LoadScattered(const Address<float, Memory::UB>& dst, const __gm__ T* src, int64_t count,
+                                    int64_t stride)
+    {
+        constexpr int64_t kWidth = Fractal<T>::kWidth;
+        constexpr uint8_t kEveryLane = 7;
+        for (int64_t done = 0; done < count; done += elements_ / kWidth) {
+            const int64_t part = Min(elements_ / kWidth, count - done);
+            {
+                const auto stage = loads_.Produce();
+                detail::FetchRuns(detail::As<T>(stage->address), src + done * stride, {part, 1, kWidth, stride});
+            }
+            const auto stage = loads_.Consume();
+            const auto values = Widenable<T>(stage->address, part * kWidth);
+            uint64_t picked = 0;
+            AscendC::GatherMask(detail::Native(values), detail::Native(values), kEveryLane, true, 1,
+                                {1, static_cast<uint16_t>(part), sizeof(T) == 1 ? 2 : 1, 0}, picked);
+            AwaitVectorUnit();
+            detail::Convert(dst + done, values, RoundUp(part, detail::kBlockFloats));
+        }
+    }
+
+    int64_t columnUnit_, elements_;
+    Quiescent quiescent_;
+    Ring<Loads> loads_;
+    Ring<Stores> stores_;
+    Address<float, Memory::UB> result_;
+    int64_t reserved_;
+};
+
+} // namespace kukri
