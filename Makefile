@@ -1,8 +1,10 @@
 # A front for the CMake presets. Each target installs what it needs first.
 PYTHON := $(CURDIR)/.env/test/bin/python
 PRESETS := default clang $(if $(filter x86_64,$(shell uname -m)),aarch64)
+INSTALL_PACKAGE := $(PYTHON) -m pip install --quiet --no-build-isolation --no-deps --force-reinstall \
+  --root-user-action=ignore -C build-dir=build/python -C cmake.define.KUKRI_WERROR=ON .
 
-.PHONY: all configure demo test lint peers bench-checker calibrate clean
+.PHONY: all configure demo test lint peers bench-operators bench-checker calibrate clean
 
 all: configure
 	cmake --build --preset default
@@ -25,8 +27,7 @@ test:
 	set -e; for preset in $(PRESETS); do \
 	  cmake --preset $$preset >/dev/null; cmake --build --preset $$preset; ctest --preset $$preset -j 2; \
 	done
-	$(PYTHON) -m pip install --quiet --no-build-isolation --no-deps --force-reinstall --root-user-action=ignore \
-	  -C build-dir=build/python -C cmake.define.KUKRI_WERROR=ON .
+	$(INSTALL_PACKAGE)
 	$(PYTHON) -m pytest -q
 
 lint:
@@ -40,6 +41,13 @@ peers:
 	@cmake -S . -B build/peers -G Ninja -DKUKRI_PEERS="$(CURDIR)/.env/peers" >/dev/null
 	@cmake --build build/peers --target kukri_peers >&2
 	@scripts/peers.sh $(ARGS)
+
+bench-operators: configure
+	@scripts/setup.sh test
+	@$(INSTALL_PACKAGE)
+	@cmake --build --preset default --target kukri_chain >&2
+	@$(PYTHON) bench/operators.py $(ARGS)
+	@build/bin/kukri_chain
 
 bench-checker: all
 	@python3 bench/checker.py

@@ -1,3 +1,9 @@
+add_executable(kukri_chain EXCLUDE_FROM_ALL chain.cpp)
+target_link_libraries(kukri_chain PRIVATE kukri_cli_support kukri::kukri)
+
+if(NOT KUKRI_PEERS)
+  return()
+endif()
 find_package(CLI11 REQUIRED)
 find_library(KUKRI_DNNL_LIBRARY dnnl PATHS ${KUKRI_PEERS}/lib NO_DEFAULT_PATH REQUIRED)
 

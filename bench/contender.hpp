@@ -19,6 +19,7 @@ struct Product {
     bool prepacked; ///< B may be rearranged before the clock starts
     const void *a, *b;
     void* c;
+    const float* geluBias = nullptr; ///< if set, C is GELU(A B + bias), which only Kukri and oneDNN offer
 };
 
 using Runner = std::function<void()>;

@@ -24,8 +24,29 @@ Runner Prepare(const Product& p)
 }
 
 template <class T>
+Runner PrepareFused(const Product& p)
+{
+    const auto* a = static_cast<const T*>(p.a);
+    const auto* b = static_cast<const T*>(p.b);
+    auto* c = static_cast<float*>(p.c);
+    const GemmShape shape{p.m, p.n, p.k};
+    using Activated = Epilogue<decltype(Gelu(acc))>;
+    if (!p.prepacked) {
+        using Linear = Gemm<Arch::Cpu, T, ElementC<float>, LayoutB<ColumnMajor>, Bias<float>, Activated>;
+        return [=] { Linear{}({{shape, a, b, c, p.geluBias}}).ThrowIfFailed(); };
+    }
+    using Linear = Gemm<Arch::Cpu, T, ElementC<float>, LayoutB<Prepacked>, Bias<float>, Activated>;
+    return [=, weights = PackedWeights<T>(b, ColumnMajor::Dense(p.k, p.n))] {
+        Linear{}({{shape, a, &weights, c, p.geluBias}}).ThrowIfFailed();
+    };
+}
+
+template <class T>
 Runner Prepare(const Product& p)
 {
+    if constexpr (!std::is_integral_v<T>) {
+        if (p.geluBias != nullptr) return PrepareFused<T>(p);
+    }
     if (p.aTransposed)
         return p.bTransposed ? Prepare<T, ColumnMajor, ColumnMajor>(p) : Prepare<T, ColumnMajor, RowMajor>(p);
     return p.bTransposed ? Prepare<T, RowMajor, ColumnMajor>(p) : Prepare<T, RowMajor, RowMajor>(p);

@@ -27,7 +27,16 @@ Runner Primitive(const Product& p)
 
     const memory::desc weights =
         p.prepacked ? memory::desc({p.k, p.n}, TypeOf(p.type), memory::format_tag::any) : b.get_desc();
-    const dnnl::matmul::primitive_desc plan(engine, a.get_desc(), weights, c.get_desc(), {}, /*allow_empty=*/true);
+    memory bias({}, engine);
+    dnnl::primitive_attr attributes;
+    if (p.geluBias != nullptr) {
+        bias = memory({{1, p.n}, memory::data_type::f32, order(false)}, engine, const_cast<float*>(p.geluBias));
+        dnnl::post_ops steps;
+        steps.append_eltwise(dnnl::algorithm::eltwise_gelu_erf, 0, 0);
+        attributes.set_post_ops(steps);
+    }
+    const dnnl::matmul::primitive_desc plan(engine, a.get_desc(), weights, bias.get_desc(), c.get_desc(), attributes,
+                                            /*allow_empty=*/true);
     // The reference implementation takes minutes, and never is the fastest.
     if (!plan || std::string(plan.impl_info_str()).rfind("ref", 0) == 0) return nullptr;
     if (p.prepacked) {
@@ -35,7 +44,8 @@ Runner Primitive(const Product& p)
         dnnl::reorder(b, packed).execute(stream, b, packed);
         b = packed;
     }
-    const std::unordered_map<int, memory> args{{DNNL_ARG_SRC, a}, {DNNL_ARG_WEIGHTS, b}, {DNNL_ARG_DST, c}};
+    const std::unordered_map<int, memory> args{
+        {DNNL_ARG_SRC, a}, {DNNL_ARG_WEIGHTS, b}, {DNNL_ARG_BIAS, bias}, {DNNL_ARG_DST, c}};
     return [args, matmul = dnnl::matmul(plan)] {
         matmul.execute(stream, args);
         stream.wait();
@@ -48,7 +58,7 @@ Runner BlasCall(const Product& p)
     const char tb = p.bTransposed ? 'T' : 'N';
     const int64_t lda = p.aTransposed ? p.m : p.k;
     const int64_t ldb = p.bTransposed ? p.k : p.n;
-    if (p.prepacked || SizeOf(p.type) == 2) return nullptr;
+    if (p.prepacked || p.geluBias != nullptr || SizeOf(p.type) == 2) return nullptr;
     if (p.type == DType::Float32) {
         return [=] {
             dnnl_sgemm(ta, tb, p.m, p.n, p.k, 1, static_cast<const float*>(p.a), lda, static_cast<const float*>(p.b),

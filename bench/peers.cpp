@@ -17,7 +17,7 @@ struct Options {
     std::string prefix, shapes;
     std::vector<std::string> types{"fp32", "bf16", "int8", "fp16"};
     std::string only;
-    bool prepacked = false;
+    bool prepacked = false, gelu = false;
     double seconds = 0.2;
 };
 
@@ -38,29 +38,30 @@ struct Ratios {
 
 /// One case's data, in one type.
 struct Setup {
-    Setup(const cli::NamedSizes& shape, DType type, bool prepacked)
-        : call(Describe(shape, type)),
+    Setup(const cli::NamedSizes& shape, DType type, const Options& options)
+        : call(Describe(shape, type, options.gelu)),
           // Without VNNI the peers' int8 sums saturate in 16 bits; this range keeps their results right.
           data(call, 64),
           product{shape.sizes.at("m"),
                   shape.sizes.at("n"),
                   shape.sizes.at("k"),
                   type,
-                  shape.sizes.at("a_transposed") != 0,
-                  shape.sizes.at("b_transposed") != 0,
-                  prepacked,
+                  !options.gelu && shape.sizes.at("a_transposed") != 0,
+                  options.gelu || shape.sizes.at("b_transposed") != 0,
+                  options.prepacked,
                   data.inputs[0],
                   data.inputs[1],
-                  data.outputs[0]}
+                  data.outputs[0],
+                  static_cast<const float*>(data.inputs[2])}
     {
     }
 
-    static ops::Call Describe(const cli::NamedSizes& shape, DType type)
+    static ops::Call Describe(const cli::NamedSizes& shape, DType type, bool gelu)
     {
-        const ops::Operator& matmul = ops::FindOperator("matmul");
-        ops::Problem problem = matmul.workload.problem(shape.sizes, type);
+        const ops::Operator& op = ops::FindOperator(gelu ? "linear" : "matmul");
+        ops::Problem problem = op.workload.problem(shape.sizes, type);
         problem.attributes["out_dtype"] = std::string(NameOf(AccumulatorOf(type)));
-        return {matmul, problem, {}};
+        return {op, problem, {}};
     }
 
     ops::Call call;
@@ -119,11 +120,11 @@ void Compare(const std::vector<Library>& libraries, const std::vector<cli::Named
     Ratios ratios;
     for (const cli::NamedSizes& shape : shapes) {
         if (shape.name.find(options.only) == std::string::npos) continue;
-        const Setup setup(shape, type, options.prepacked);
+        const Setup setup(shape, type, options);
         std::optional<Setup> wide;
         std::vector<Entry> entries;
         for (size_t i = 0; i <= rivals; ++i) entries.push_back({&libraries[i], &setup});
-        if (againstSelf) entries[1] = {libraries.data(), &wide.emplace(shape, DType::Float32, options.prepacked)};
+        if (againstSelf) entries[1] = {libraries.data(), &wide.emplace(shape, DType::Float32, options)};
 
         const std::vector<double> rates =
             Race(entries, setup.call.Op().workload.operations(shape.sizes), options.seconds);
@@ -152,12 +153,15 @@ int Main(int argc, char** argv)
         ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
     app.add_option("--only", options.only, "Only shapes with this in their name");
     app.add_flag("--prepacked", options.prepacked, "Let every library pack B beforehand");
+    app.add_flag("--gelu", options.gelu, "A linear layer with bias and GELU, against oneDNN's post-ops");
     app.add_option("--seconds", options.seconds, "How long to time each contender on each shape");
     CLI11_PARSE(app, argc, argv);
 
     const std::vector<cli::NamedSizes> shapes =
         cli::ReadShapesFile(options.shapes, ops::FindOperator("matmul").workload);
-    const std::vector<Library> libraries{Kukri(), OpenBlas(options.prefix), OneDnn(), Mkl(options.prefix)};
+    const std::vector<Library> libraries =
+        options.gelu ? std::vector{Kukri(), OneDnn()}
+                     : std::vector{Kukri(), OpenBlas(options.prefix), OneDnn(), Mkl(options.prefix)};
     for (const Library& library : libraries) std::printf("- %s: %s\n", library.name.c_str(), library.version.c_str());
     for (const std::string& type : options.types) Compare(libraries, shapes, ops::ParseDType(type, "--dtype"), options);
     return 0;

@@ -33,6 +33,7 @@ kukri_library(simd
   src/isa/portable.cpp
   src/memory.cpp
   src/numeric.cpp
+  src/rows.cpp
   src/threads.cpp
   $<TARGET_OBJECTS:kukri_simd_isas>)
 # With errno to set, square roots would stay scalar.

@@ -6,5 +6,4 @@
 #include "kukri/elementwise/relayout.hpp"
 #include "kukri/elementwise/vector_loop.hpp"
 #include "kukri/gemm/gemm.hpp"
-#include "kukri/rowwise/operators.hpp"
 #include "kukri/rowwise/rowwise.hpp"

@@ -8,6 +8,7 @@
 
 #include "kukri/simd/elementwise.hpp"
 #include "kukri/simd/gemm.hpp"
+#include "kukri/simd/rows.hpp"
 
 namespace kukri::simd {
 
@@ -90,6 +91,8 @@ struct ElementwiseKernels {
                      bool streaming);
     void (*transpose)(char* dst, int64_t dstPitch, const char* src, int64_t srcPitch, int64_t rows, int64_t cols,
                       int64_t elementBytes);
+    /// `held` has room for a row, rounded up to a vector.
+    void (*rows)(const RowJob& job, float* held, const float* weight, const float* bias);
 };
 
 /// The kernels of one instruction set, by input type.

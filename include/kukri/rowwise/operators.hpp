@@ -64,11 +64,23 @@ struct LayerNorm {
         const float share = 1 / static_cast<float>(rows.Length());
         const auto x = rows.Keep(input);
         (rows.Store(copy, x), ...);
-        // A large mean would round away the digits that matter. Differences from one element keep them.
-        const auto shifted = x - rows.First(x);
+        const auto shifted = Shifted<(In::kNeeds.loadBytes > 2)>(rows, x);
         const auto centred = rows.Keep(shifted - rows.First(rows.Sum(shifted) * share));
         const auto scale = rows.First(Rsqrt(rows.Sum(Square(centred)) * share + epsilon));
         rows.Store(y, centred * scale * rows.KeepColumns(weight) + rows.KeepColumns(bias));
+    }
+
+private:
+    /// A large mean would round away the digits that matter, unless the input has far fewer than a float. Differences
+    /// from one element keep them.
+    template <bool kNeeded, class Rows, class X>
+    KUKRI_DEVICE static auto Shifted([[maybe_unused]] Rows& rows, const X& x)
+    {
+        if constexpr (kNeeded) {
+            return x - rows.First(x);
+        } else {
+            return x;
+        }
     }
 };
 

@@ -19,14 +19,14 @@ struct RowStatistic {
     KUKRI_DEVICE VectorTile<ArchTag> Evaluate(const Scope& /*scope*/, const VectorTile<ArchTag>& out,
                                               const Spare& /*spare*/) const
     {
-        return {tile.address, out.rows, out.cols, tile.pitch, true};
+        return {tile.address, out.rows, out.cols, tile.pitch, out.pitch != tile.pitch};
     }
 };
 
 template <class ArchTag, class Node>
 struct KeptValue {
     KUKRI_LEAF(View)
-    static constexpr VectorNeeds kNeeds = Node::kNeeds;
+    static constexpr VectorNeeds kNeeds = Node::kNeeds | VectorNeeds{0, 2}; // it counts as a load
     Node node;
     bool held;
     VectorTile<ArchTag> tile;
@@ -62,6 +62,9 @@ struct RoomOf<Op, std::void_t<decltype(Op::kRoom)>> {
 /// How a vector core holds rows of a given length.
 template <class Unit>
 struct RowPlan {
+    /// Kept columns are second sources, so they lie half of UB's banks away from the tiles.
+    static constexpr int64_t kSkew = 64;
+
     VectorNeeds needs;
     int64_t elements, mostRows, statisticFloats, columnFloats;
     bool whole; ///< a row fits a tile
@@ -74,13 +77,18 @@ struct RowPlan {
 
 private:
     KUKRI_HOST_DEVICE constexpr RowPlan(const VectorNeeds& work, const RowRoom& room, int64_t pitch, bool hold)
-        : needs(work), elements(0), mostRows(0), statisticFloats(0), columnFloats(Unit::StrideOf(pitch)), whole(false)
+        : needs(work),
+          elements(0),
+          mostRows(0),
+          statisticFloats(0),
+          columnFloats(Unit::StrideOf(pitch + kSkew)),
+          whole(false)
     {
         needs.reservedTiles = room.kept;
         mostRows = Min(RoundUp(Max(Unit::RowElements(needs, pitch) / pitch, 1), 8), Unit::kMaxRows);
-        statisticFloats = RoundUp(mostRows * Unit::Tile::kSpreadPitch, 16);
+        statisticFloats = RoundUp(mostRows * Unit::Tile::kSpreadPitch, 64);
         needs.reservedBytes =
-            ((room.statistics + 1) * statisticFloats + room.keptColumns * columnFloats) * int64_t{sizeof(float)};
+            (room.keptColumns * columnFloats + (room.statistics + 1) * statisticFloats) * int64_t{sizeof(float)};
         elements = Unit::RowElements(needs, pitch);
         whole = hold && pitch <= elements;
     }
@@ -101,9 +109,10 @@ public:
     }
 
     /// Turns to other rows. Statistics and kept values of the last ones lapse.
-    KUKRI_DEVICE void MoveTo(const detail::Position& at)
+    KUKRI_DEVICE void MoveTo(const detail::Position& at, const detail::Position* next)
     {
         at_ = at;
+        next_ = next;
         statistics_ = kept_ = keptColumns_ = 0;
     }
 
@@ -125,7 +134,14 @@ public:
     template <class Node>
     KUKRI_DEVICE RowStatistic<ArchTag> First(const Node& node)
     {
-        return Reduce<Reduction::Max>(node, 1);
+        if constexpr (Node::kNeeds.loadBytes > 0) {
+            return Reduce<Reduction::Max>(node, 1);
+        } else {
+            const Tile room = NewStatistic();
+            auto spare = SpareFor<Node>(room);
+            spare.first = {spare.first.address, room.rows, room.cols, room.pitch};
+            return {detail::Settled<false>(node, detail::NoScope{}, room, spare)};
+        }
     }
 
     /// Each row's element in the column that `columns` names, or else in the nearest one.
@@ -141,7 +157,9 @@ public:
     {
         if (!plan_.whole || kept_ == Room::kValue.kept) return {node, false, {}};
         const int64_t stride = Unit::StrideOf(plan_.elements);
-        return {node, true, Evaluate(node, Whole(at_.region.rows, unit_.Reserved(kept_++ * stride, stride)))};
+        const Tile tile = Evaluate(node, Whole(at_.region.rows, unit_.Reserved(kept_++ * stride, stride)));
+        if (kept_ == 1 && next_ != nullptr) Anticipate(node);
+        return {node, true, tile};
     }
 
     /// For an input with a value for each column, such as a weight: it stays from one group of rows to the next.
@@ -151,10 +169,10 @@ public:
         const Strided<const T> source = input.array.At(at_);
         if (!plan_.whole || source.rowStride != 0 || keptColumns_ == kColumnSlots) return {input, false, {}};
         Columns& slot = columns_[keptColumns_];
-        const int64_t offset = StatisticsStart() + (Room::kValue.statistics + 1) * plan_.statisticFloats +
-                               keptColumns_++ * plan_.columnFloats;
+        const int64_t offset = ColumnsStart() + keptColumns_++ * plan_.columnFloats + plan_.kSkew;
         if (slot.source != source.data)
-            slot = {source.data, unit_.Load(Whole(1, unit_.Reserved(offset, plan_.columnFloats)), source)};
+            slot = {source.data,
+                    unit_.Load(Whole(1, unit_.Reserved(offset, plan_.columnFloats - plan_.kSkew)), source)};
         if (at_.region.rows > 1) slot.tile.pitch = 0;
         return {input, true, slot.tile};
     }
@@ -189,7 +207,23 @@ private:
         Tile tile;
     };
 
-    KUKRI_DEVICE int64_t StatisticsStart() const { return plan_.needs.reservedTiles * Unit::StrideOf(plan_.elements); }
+    /// The passes fill the vector unit's queue, which would hold back the next rows' load until they are half done.
+    template <class T>
+    KUKRI_DEVICE void Anticipate(const InputArray<T>& input) const
+    {
+        unit_.Prefetch(unit_.Result(next_->region.rows, length_), input.array.At(*next_));
+    }
+    template <class Node>
+    KUKRI_DEVICE void Anticipate(const Node& /*node*/) const
+    {
+    }
+
+    // The reserved memory holds the kept tiles, the kept columns and the statistics.
+    KUKRI_DEVICE int64_t ColumnsStart() const { return plan_.needs.reservedTiles * Unit::StrideOf(plan_.elements); }
+    KUKRI_DEVICE int64_t StatisticsStart() const
+    {
+        return ColumnsStart() + (plan_.whole ? kColumnSlots * plan_.columnFloats : 0);
+    }
 
     KUKRI_DEVICE Tile Whole(int64_t rows, const typename Tile::Place& place) const
     {
@@ -233,12 +267,17 @@ private:
                 at_.region.rows, Tile::kSpreadPitch, Tile::kSpreadPitch};
     }
 
-    template <Reduction kOp, class Node>
-    KUKRI_DEVICE RowStatistic<ArchTag> Reduce(const Node& node, int64_t cols)
+    KUKRI_DEVICE Tile NewStatistic()
     {
         if (statistics_ == Room::kValue.statistics)
             Unit::Abort("a row-wise operation made more statistics than its kRoom declares");
-        const Tile total = StatisticRoom(++statistics_);
+        return StatisticRoom(++statistics_);
+    }
+
+    template <Reduction kOp, class Node>
+    KUKRI_DEVICE RowStatistic<ArchTag> Reduce(const Node& node, int64_t cols)
+    {
+        const Tile total = NewStatistic();
         const Tile part = StatisticRoom(0);
         for (int64_t col = 0; col < cols; col += plan_.elements) {
             const Tile value = Compute(node, col, cols);
@@ -252,6 +291,7 @@ private:
     const detail::RowPlan<Unit>& plan_;
     const int64_t length_;
     detail::Position at_{};
+    const detail::Position* next_ = nullptr;
     int statistics_ = 0, kept_ = 0, keptColumns_ = 0;
     Columns columns_[kColumnSlots + 1] = {};
 };

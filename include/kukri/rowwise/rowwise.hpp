@@ -8,7 +8,7 @@
 #include "kukri/arch/launch.hpp"
 #include "kukri/epilogue/array_list.hpp"
 #include "kukri/epilogue/tile_grid.hpp"
-#include "kukri/rowwise/rows.hpp"
+#include "kukri/rowwise/cpu_rows.hpp"
 
 namespace kukri {
 
@@ -31,6 +31,9 @@ struct RowwiseKernel {
     {
         using Core = ThisCore<ArchTag>;
         if (!Core::HasVectorUnit()) return;
+        if constexpr (std::is_same_v<ArchTag, Arch::Cpu>) {
+            if (RunFused(params)) return;
+        }
         constexpr VectorNeeds kWork = kNeeds;
         constexpr RowRoom kRoom = detail::RoomOf<Op>::kValue;
         const int64_t length = params.shape.at[Extents::kCols];
@@ -43,10 +46,37 @@ struct RowwiseKernel {
         Unit unit(plan.needs, plan.elements);
         unit.ExpectToStore(params.outputBytes);
         Rows<ArchTag, Unit, Op, kWork.temporaries> rows(unit, plan, length);
-        for (detail::TileWalk walk(grid, Core::VectorIndex(), Core::VectorCount()); !walk.Done(); walk.Advance()) {
-            rows.MoveTo(walk.Here());
+        for (detail::TileWalk walk(grid, Core::VectorIndex(), Core::VectorCount()); !walk.Done();) {
+            const detail::Position at = walk.Here();
+            walk.Advance();
+            rows.MoveTo(at, walk.Done() ? nullptr : &walk.Here());
             detail::Unpack(params.op, params.arguments, rows);
         }
+    }
+
+private:
+    static bool RunFused(const Params& params)
+    {
+        using Core = ThisCore<ArchTag>;
+        const int64_t length = params.shape.at[Extents::kCols];
+        const bool streaming = simd::IsWorthStreaming(params.outputBytes);
+        bool fused = false;
+        const auto run = [&](const detail::Position& at) {
+            detail::Unpack(
+                [&](const auto&... arguments) {
+                    fused = detail::FusedRows(at, streaming).Run(params.op, arguments...);
+                },
+                params.arguments);
+        };
+        // On no rows first, so that all cores agree on the path.
+        run({{0, 0, 0, length}});
+        const detail::TileGrid grid{params.shape, CeilDiv(params.shape.at[Extents::kRows], Core::VectorCount()),
+                                    length};
+        for (detail::TileWalk walk(grid, Core::VectorIndex(), Core::VectorCount()); fused && !walk.Done();
+             walk.Advance())
+            run(walk.Here());
+        if (streaming) simd::FinishStreaming();
+        return fused;
     }
 };
 

@@ -67,14 +67,15 @@ struct Elementwise {
                     const uint32_t word = bits[col / 8] >> col % 8 | (lanes > 8 ? bits[col / 8 + 1] << 8 : 0);
                     return (places & word) != 0U ? x : Floats{};
                 },
-                Source(src, row));
+                Source(src, row).Reader());
         }
     }
 
     static void Reduce(Reduction op, float* dst, const Tile& src)
     {
         for (int64_t row = 0; row < src.rows; ++row) {
-            const Source x(src, row);
+            const Source source(src, row);
+            const auto x = source.Reader();
             dst[row] = op == Reduction::Sum ? M::Fold(src.cols, 0, x, [](Floats a, Floats b) { return a + b; })
                                             : M::Fold(src.cols, -__builtin_inff(), x,
                                                       [](Floats a, Floats b) { return M::Larger(a, b); });
@@ -82,17 +83,29 @@ struct Elementwise {
     }
 
 private:
-    /// One row of an operand.
-    struct Source {
-        KUKRI_INLINE Source(const Tile& tile, int64_t row) : data(tile.data + row * tile.pitch), spread(tile.spread) {}
-
-        KUKRI_INLINE Floats operator()(int64_t col, int64_t lanes) const
+    /// One row of an operand. A spread one reads the same vector throughout, so that the loops need no branch.
+    class Source {
+    public:
+        KUKRI_INLINE Source(const Tile& tile, int64_t row)
+            : data_(tile.data + row * tile.pitch), step_(tile.spread ? 0 : -1)
         {
-            return spread ? M::All(*data) : M::Load(data + col, lanes);
+            if (!tile.spread) return;
+            M::Store(same_, M::All(*data_), kLanes);
+            data_ = same_;
+        }
+        Source(const Source&) = delete;
+
+        KUKRI_INLINE auto Reader() const
+        {
+            return [data = data_, step = step_](int64_t col, int64_t lanes) {
+                return M::Load(data + (col & step), lanes);
+            };
         }
 
-        const float* data;
-        bool spread;
+    private:
+        const float* data_;
+        int64_t step_;
+        alignas(Floats) float same_[kLanes];
     };
 
     template <class Function, class... Sources>
@@ -116,7 +129,7 @@ private:
         for (int64_t row = 0; row < rows; ++row) {
             Generate(
                 dst.data + row * dst.pitch, cols, [=](int64_t, int64_t, auto... x) { return function(x...); },
-                Source(sources, row)...);
+                Source(sources, row).Reader()...);
         }
     }
 };

@@ -5,7 +5,7 @@
 #include "kernels/dots.hpp"
 #include "kernels/elementwise.hpp"
 #include "kernels/formats.hpp"
-#include "kernels/transfer.hpp"
+#include "kernels/rows.hpp"
 
 namespace kukri::simd {
 
@@ -59,7 +59,7 @@ constexpr IsaKernels MakeIsaKernels()
             MakeKernelSet<Singles<Arithmetic, BFloat16Source<Isa>>>(),
             MakeKernelSet<Int8Format>(),
             {&Loops::Binary, &Loops::Unary, &Loops::Select, &Loops::KeepWhere, &Loops::Reduce, &Moves::Load,
-             &Moves::Store, &Moves::CopyRows, &Moves::Transpose}};
+             &Moves::Store, &Moves::CopyRows, &Moves::Transpose, &RunRows<Isa>}};
 }
 
 } // namespace kukri::simd

@@ -15,7 +15,6 @@ class FusedLoop<Arch::AtlasA2, Block, Scheduler, Fusion, Params> {
     using Epilogue = BlockEpilogue<Arch::AtlasA2, Fusion, Params>;
     using Unit = typename Epilogue::Unit;
     using Handover = CubeToVectorRing<Sum>;
-    using Tiles = LiveTiles<typename Fusion::Neighbour>;
     using MaskPlan = RingPlan<Pipe::MTE2, Pipe::V, 1, Buffer<uint8_t, RowMajor, Memory::UB>, Fusion::kMasked>;
     static constexpr int kProducts = Fusion::kProducts;
 
@@ -27,13 +26,12 @@ public:
         return Block::CoresFor(ForBlock<BlockParams>(params, kProducts), available);
     }
 
-    /// The rings, and then a byte for each tile of a mask.
+    /// The rings, and then the map of a mask's tiles.
     static size_t WorkspaceBytes(const Params& params, int cores)
     {
         const GemmShape tile = Block::TileOf(ForBlock<BlockParams>(params, kProducts), cores);
-        return kCores == Cores::Cube
-                   ? 0
-                   : RingBytes(tile, cores) + (Fusion::kMasked ? Tiles::Bytes(params.shape, tile) : 0);
+        const int64_t mapBytes = Fusion::kMasked ? 2 * TileMap(params.shape, tile, nullptr).Words() : 0;
+        return kCores == Cores::Cube ? 0 : RingBytes(tile, cores) + mapBytes;
     }
 
     KUKRI_DEVICE static void Run(const Params& params)
@@ -43,14 +41,15 @@ public:
         if constexpr (kCores == Cores::Cube) {
             if (!Core::HasMatrixUnit()) return;
             Block block(sums);
-            const Scheduler tiles(params.shape, tile);
-            for (int64_t task = Core::Index(); task < tiles.Count(); task += Core::Count())
-                block(tiles[task], params.MatrixC().Tile(tiles[task]), Fusion::kRelu);
+            const ScheduledTiles<Scheduler> tiles(params.shape, tile);
+            for (int64_t i = 0; i < tiles.Count(); ++i) block(tiles[i], params.MatrixC().Tile(tiles[i]), Fusion::kRelu);
+        } else if constexpr (Fusion::kMasked) {
+            const TileMap map(params.shape, tile, params.workspace.data + RingBytes(tile, Core::Count()));
+            map.Draw<typename Fusion::Neighbour>(params.mask);
+            if (Core::HasVectorUnit()) Clear(params, MappedTiles(map, false));
+            Share(params, sums, tile, MappedTiles(map, true));
         } else {
-            Tiles live(params.shape, tile, params.workspace.data + RingBytes(tile, Core::Count()));
-            if constexpr (Fusion::kMasked) live.Find(params.mask);
-            Handover ring((__gm__ Sum*)params.workspace.data, kProducts * tile.m * tile.n);
-            Core::HasMatrixUnit() ? Multiply(sums, tile, live, ring) : Finish(params, tile, live, ring);
+            Share(params, sums, tile, ScheduledTiles<Scheduler>(params.shape, tile));
         }
     }
 
@@ -60,19 +59,46 @@ private:
         return cores * Handover::kStages * kProducts * tile.m * tile.n * int64_t{sizeof(Sum)};
     }
 
-    KUKRI_DEVICE static void Multiply(const BlockParams& sums, const GemmShape& tile, Tiles& live, Handover& ring)
+    template <class Tiles>
+    KUKRI_DEVICE static void Share(const Params& params, const BlockParams& sums, const GemmShape& tile, Tiles tiles)
+    {
+        Handover ring((__gm__ Sum*)params.workspace.data, kProducts * tile.m * tile.n);
+        Core::HasMatrixUnit() ? Multiply(sums, tile, tiles, ring) : Finish(params, tile, tiles, ring);
+    }
+
+    template <class Tiles>
+    KUKRI_DEVICE static void Multiply(const BlockParams& sums, const GemmShape& tile, Tiles& tiles, Handover& ring)
     {
         Block block(sums);
-        const Scheduler tiles(sums.shape, tile);
-        for (int64_t task = Tiles::FirstTask(Fusion::kMasked); task < tiles.Count();
-             task += Tiles::TaskStep(Fusion::kMasked)) {
-            const Region at = tiles[task];
-            if (Fusion::kMasked && live.Deal(at) != Tiles::Compute) continue;
+        for (int64_t round = 0; round < tiles.Count(); ++round) {
+            const Region at = tiles[round];
+            if (at.cols == 0) continue;
             const auto slot = ring.Produce();
             for (int i = 0; i < kProducts; ++i) {
                 block({at.row, at.col + i * sums.shape.n, at.rows, at.cols},
                       Tensor<Sum, RowMajor>{{slot.Data() + i * tile.m * tile.n}, {at.rows, at.cols, tile.n}});
             }
+        }
+    }
+
+    KUKRI_DEVICE static int64_t Sharers() { return Core::VectorCount() / Core::Count(); }
+
+    /// This vector core's rows of a tile.
+    KUKRI_DEVICE static Region PartOf(const Region& tile)
+    {
+        const int64_t share = CeilDiv(tile.rows, Sharers());
+        const int64_t skipped = Min(Core::VectorIndex() % Sharers() * share, tile.rows);
+        return {tile.row + skipped, tile.col, Min(share, tile.rows - skipped), tile.cols};
+    }
+
+    KUKRI_DEVICE static void Clear(const Params& params, MappedTiles tiles)
+    {
+        constexpr VectorNeeds kNeeds = Fusion::kNeeds;
+        Unit unit(kNeeds, Unit::MostElements(kNeeds));
+        const Epilogue epilogue(params, unit, Unit::MostElements(kNeeds));
+        for (int64_t round = 0; round < tiles.Count(); ++round) {
+            const Region part = PartOf(tiles[round]);
+            if (part.cols > 0) epilogue.Clear(part);
         }
     }
 
@@ -88,11 +114,11 @@ private:
         }
     };
 
-    KUKRI_DEVICE static void Finish(const Params& params, const GemmShape& tile, Tiles& live, Handover& ring)
+    template <class Tiles>
+    KUKRI_DEVICE static void Finish(const Params& params, const GemmShape& tile, Tiles& tiles, Handover& ring)
     {
-        const int64_t sharers = Core::VectorCount() / Core::Count();
         VectorNeeds needs = Fusion::kNeeds;
-        needs.reservedBytes = Fusion::kMasked ? CeilDiv(tile.m, sharers) * RoundUp(tile.n, 256) / 8 : 0;
+        needs.reservedBytes = Fusion::kMasked ? CeilDiv(tile.m, Sharers()) * RoundUp(tile.n, 256) / 8 : 0;
         typename Unit::Plan plan;
         const MaskPlan maskPlan(plan, needs.reservedBytes);
         const int64_t elements = Unit::MostElements(needs);
@@ -100,19 +126,10 @@ private:
         Ring<MaskPlan> masks(maskPlan);
         const Epilogue epilogue(params, unit, elements);
 
-        const Scheduler tiles(params.shape, tile);
-        for (int64_t task = Tiles::FirstTask(Fusion::kMasked); task < tiles.Count();
-             task += Tiles::TaskStep(Fusion::kMasked)) {
-            const Region at = tiles[task];
-            const auto duty = Fusion::kMasked ? live.Deal(at) : Tiles::Compute;
-            if (duty == Tiles::Nothing) continue;
-            const int64_t share = CeilDiv(at.rows, sharers);
-            const int64_t skipped = Min(Core::VectorIndex() % sharers * share, at.rows);
-            const Region part{at.row + skipped, at.col, Min(share, at.rows - skipped), at.cols};
-            if (duty == Tiles::Clear) {
-                epilogue.Clear(part);
-                continue;
-            }
+        for (int64_t round = 0; round < tiles.Count(); ++round) {
+            const Region at = tiles[round];
+            if (at.cols == 0) continue;
+            const Region part = PartOf(at);
             const int64_t maskPitch = RoundUp(part.cols, 256) / 8;
             if constexpr (Fusion::kMasked) {
                 const auto mask = masks.Produce();
@@ -121,7 +138,7 @@ private:
             }
             const auto slot = ring.Consume();
             const auto mask = masks.Consume();
-            const __gm__ Sum* first = slot.Data() + skipped * tile.n;
+            const __gm__ Sum* first = slot.Data() + (part.row - at.row) * tile.n;
             const Strided<const Sum> products[] = {{first, tile.n, 1},
                                                    {first + (kProducts - 1) * tile.m * tile.n, tile.n, 1}};
             epilogue(part, products, KeepMasked{mask->address, part.row, part.col, maskPitch});

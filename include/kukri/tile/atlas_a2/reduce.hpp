@@ -37,24 +37,43 @@ KUKRI_DEVICE UbTile Shrink(const Address<float, Memory::UB>& to, const UbTile& s
     return dst;
 }
 
-/// `dst` is spread, and has room for a multiple of 8 rows.
+/// For rows of one block: a repeat finishes eight of them.
 template <Reduction kOp>
-KUKRI_DEVICE void Reduce(const UbTile& dst, UbTile src, const UbTile& spare)
+KUKRI_DEVICE void FinishByBlocks(const Address<float, Memory::UB>& values, const UbTile& src)
 {
-    Address<float, Memory::UB> unused = spare.address;
-    while (src.cols > kBlockFloats) {
-        src = Shrink<kOp>(unused, src);
-        unused = unused + Flat(src);
-    }
-
-    // Now a row is one block, and a repeat finishes eight rows.
     const int64_t whole = src.rows / 8;
     const uint64_t eachRow = ((uint64_t{1} << src.cols) - 1) * 0x0101010101010101U;
     const uint64_t all[] = {eachRow, 0};
     const uint64_t last[] = {eachRow & ((uint64_t{1} << src.rows % 8 * 8) - 1), 0};
     const int64_t blocks = src.pitch / kBlockFloats;
-    if (whole > 0) ReduceBlocks<kOp>(unused, src.address, whole, all, 1, blocks, 8 * blocks);
-    if (last[0] != 0) ReduceBlocks<kOp>(unused + 8 * whole, src.address + 8 * whole * src.pitch, 1, last, 1, blocks, 0);
+    if (whole > 0) ReduceBlocks<kOp>(values, src.address, whole, all, 1, blocks, 8 * blocks);
+    if (last[0] != 0) ReduceBlocks<kOp>(values + 8 * whole, src.address + 8 * whole * src.pitch, 1, last, 1, blocks, 0);
+}
+
+/// For rows of one repeat, when they are so few that starting an instruction costs more than running it.
+template <Reduction kOp>
+KUKRI_DEVICE void FinishByRepeats(const Address<float, Memory::UB>& values, const UbTile& src)
+{
+    const auto lanes = static_cast<int32_t>(src.cols);
+    if constexpr (kOp == Reduction::Sum) {
+        AscendC::WholeReduceSum(Native(values), Native(src.address), lanes, src.rows, 1, 1, src.pitch / kBlockFloats);
+    } else {
+        AscendC::WholeReduceMax(Native(values), Native(src.address), lanes, src.rows, 1, 1, src.pitch / kBlockFloats,
+                                AscendC::ReduceOrder::ORDER_ONLY_VALUE);
+    }
+}
+
+/// `dst` is spread, and has room for a multiple of 8 rows.
+template <Reduction kOp>
+KUKRI_DEVICE void Reduce(const UbTile& dst, UbTile src, const UbTile& spare)
+{
+    const int64_t finishable = src.rows <= 4 ? kRepeatFloats : kBlockFloats;
+    Address<float, Memory::UB> unused = spare.address;
+    while (src.cols > finishable) {
+        src = Shrink<kOp>(unused, src);
+        unused = unused + Flat(src);
+    }
+    src.cols > kBlockFloats ? FinishByRepeats<kOp>(unused, src) : FinishByBlocks<kOp>(unused, src);
     AwaitVectorUnit();
     AscendC::Brcb(Native(dst.address), Native(unused), static_cast<uint8_t>(CeilDiv(src.rows, 8)), {1, 8});
     AwaitVectorUnit();

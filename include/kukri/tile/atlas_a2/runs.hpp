@@ -9,6 +9,11 @@ namespace kukri::detail {
 struct Runs {
     int64_t count, length, ubPitch, gmPitch;
 
+    KUKRI_DEVICE bool operator==(const Runs& other) const
+    {
+        return count == other.count && length == other.length && ubPitch == other.ubPitch && gmPitch == other.gmPitch;
+    }
+
     /// One instruction takes them all if their gaps in GM fit its unsigned field.
     template <class T>
     KUKRI_DEVICE AscendC::DataCopyExtParams Params(bool intoUb) const

@@ -225,7 +225,7 @@ KUKRI_DEVICE void RoundTo(const UbTile& dst, const UbTile& src, const UbTile& sp
     Convert(dst.address, As<T>(spare.address), Flat(dst));
 }
 
-KUKRI_DEVICE int32_t ConditionWords(const UbTile& tile) { return static_cast<int32_t>(Flat(tile) / 16); }
+KUKRI_DEVICE int32_t ConditionWords(const UbTile& tile) { return static_cast<int32_t>(CeilDiv(Flat(tile), 16)); }
 
 KUKRI_DEVICE void Negate(const UbTile& dst, const UbTile& condition)
 {

@@ -25,11 +25,8 @@ public:
     static constexpr int64_t kMaxRows = 248;
     static constexpr int64_t kElementsPerCore = 2048; ///< fewer do not pay for starting a core
 
-    /// Half the banks further on than the one before, so that an instruction's two sources do not collide.
-    KUKRI_HOST_DEVICE static constexpr int64_t StrideOf(int64_t elements)
-    {
-        return RoundUp(elements, kGrain) + detail::kRepeatFloats;
-    }
+    /// Tiles all start in the same bank, so that a repeat's write never meets the next one's read.
+    KUKRI_HOST_DEVICE static constexpr int64_t StrideOf(int64_t elements) { return RoundUp(elements, kGrain); }
 
     KUKRI_HOST_DEVICE static constexpr int64_t BytesFor(const VectorNeeds& needs, int64_t elements)
     {
@@ -67,7 +64,11 @@ public:
     {
         AscendC::SetMaskNorm();
     }
-    KUKRI_DEVICE ~VectorUnit() { AscendC::ResetMask(); }
+    KUKRI_DEVICE ~VectorUnit()
+    {
+        DropGuess();
+        AscendC::ResetMask();
+    }
 
     KUKRI_DEVICE static void Abort(const char* reason)
     {
@@ -102,11 +103,7 @@ public:
         if (view.spread) view.pitch = columnUnit_;
         const int64_t rows = src.rowStride == 0 ? 1 : into.rows;
         if (view.spread || src.colStride == 1 || into.cols == 1) {
-            {
-                const auto stage = loads_.Produce();
-                detail::FetchRuns(detail::As<T>(stage->address), src.data,
-                                  {rows, view.spread ? 1 : into.cols, view.pitch, src.rowStride});
-            }
+            Fetch(src.data, {rows, view.spread ? 1 : into.cols, view.pitch, src.rowStride});
             const auto stage = loads_.Consume();
             detail::Convert(view.address, Widenable<T>(stage->address, rows * view.pitch), rows * view.pitch);
         } else {
@@ -118,11 +115,22 @@ public:
         return view;
     }
 
+    /// Starts what the next `Load` is expected to ask for. After a few wrong guesses it does nothing.
+    template <class T>
+    KUKRI_DEVICE void Prefetch(const Tile& shape, const Strided<const T>& src)
+    {
+        if (wrongGuesses_ > 2 || src.colStride != 1 || src.rowStride == 0) return;
+        const detail::Runs runs{shape.rows, shape.cols, shape.pitch, src.rowStride};
+        Fetch(src.data, runs);
+        guess_ = {src.data, sizeof(T), runs};
+    }
+
     /// For each row, the element of `src` in the column that `columns` names, or else in the nearest one.
     template <class T>
     KUKRI_DEVICE Tile Gather(const Tile& into, const Strided<const T>& src, const Strided<const int32_t>& columns,
                              int64_t last)
     {
+        DropGuess();
         {
             const auto stage = loads_.Produce();
             const auto named = detail::Native(Address<const int32_t, Memory::Global>{columns.data});
@@ -151,6 +159,33 @@ public:
     }
 
 private:
+    struct Guess {
+        const __gm__ void* data;
+        int64_t elementBytes;
+        detail::Runs runs;
+    };
+
+    /// Leaves the runs in the next stage to be consumed.
+    template <class T>
+    KUKRI_DEVICE void Fetch(const __gm__ T* src, const detail::Runs& runs)
+    {
+        if (guess_.data == src && guess_.elementBytes == sizeof(T) && guess_.runs == runs) {
+            guess_.data = nullptr;
+            return;
+        }
+        DropGuess();
+        const auto stage = loads_.Produce();
+        detail::FetchRuns(detail::As<T>(stage->address), src, runs);
+    }
+
+    KUKRI_DEVICE void DropGuess()
+    {
+        if (guess_.data == nullptr) return;
+        const auto unused = loads_.Consume();
+        guess_.data = nullptr;
+        ++wrongGuesses_;
+    }
+
     /// int8 reaches float through half, in the upper half of the stage.
     template <class T>
     KUKRI_DEVICE auto Widenable(const Address<uint8_t, Memory::UB>& stage, [[maybe_unused]] int64_t count) const
@@ -189,10 +224,7 @@ private:
         constexpr uint8_t kEveryLane = 7;
         for (int64_t done = 0; done < count; done += elements_ / kWidth) {
             const int64_t part = Min(elements_ / kWidth, count - done);
-            {
-                const auto stage = loads_.Produce();
-                detail::FetchRuns(detail::As<T>(stage->address), src + done * stride, {part, 1, kWidth, stride});
-            }
+            Fetch(src + done * stride, {part, 1, kWidth, stride});
             const auto stage = loads_.Consume();
             const auto values = Widenable<T>(stage->address, part * kWidth);
             uint64_t picked = 0;
@@ -209,6 +241,8 @@ private:
     Ring<Stores> stores_;
     Address<float, Memory::UB> result_;
     int64_t reserved_;
+    Guess guess_{};
+    int wrongGuesses_ = 0;
 };
 
 } // namespace kukri

@@ -27,6 +27,29 @@ public:
                     const Region& filled)
     {
         const Region to = InPieces<To>(tile);
+        const T* rows = buffer_;
+        int64_t pitch = to.cols;
+        if constexpr (kHasPieces<To> && std::is_same_v<From, RowMajor>) {
+            if (filled.rows == tile.rows && filled.cols == tile.cols) {
+                rows = src.Tile(tile).address.pointer;
+                pitch = src.layout.pitch;
+            }
+        }
+        if (rows == buffer_) Gather<To>(src, tile, filled);
+        for (PieceWalk walk(InPieces(dst).layout, to); !walk.Done(); walk.Advance()) {
+            const Region& piece = walk.Here();
+            simd::CopyRows(dst.address.pointer + walk.Offset(), walk.Pitch(),
+                           rows + (piece.row - to.row) * pitch + (piece.col - to.col), pitch, piece.rows, piece.cols,
+                           sizeof(T), streaming_);
+        }
+    }
+
+private:
+    /// Into the buffer, oriented as the destination is.
+    template <class To, class From>
+    void Gather(const Tensor<const T, From>& src, const Region& tile, const Region& filled)
+    {
+        const Region to = InPieces<To>(tile);
         const Region from = InPieces<From>(filled);
         if (filled.rows < tile.rows || filled.cols < tile.cols) std::memset(buffer_, 0, to.rows * to.cols * sizeof(T));
         for (PieceWalk walk(InPieces(src).layout, from); !walk.Done(); walk.Advance()) {
@@ -42,15 +65,8 @@ public:
                                 sizeof(T));
             }
         }
-        for (PieceWalk walk(InPieces(dst).layout, to); !walk.Done(); walk.Advance()) {
-            const Region& piece = walk.Here();
-            simd::CopyRows(dst.address.pointer + walk.Offset(), walk.Pitch(),
-                           buffer_ + (piece.row - to.row) * to.cols + (piece.col - to.col), to.cols, piece.rows,
-                           piece.cols, sizeof(T), streaming_);
-        }
     }
 
-private:
     alignas(64) T buffer_[kElements];
     bool streaming_;
 };

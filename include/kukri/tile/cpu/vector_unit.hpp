@@ -40,7 +40,6 @@ public:
 
     /// Says how many bytes the whole launch stores.
     void ExpectToStore(int64_t bytes) { streaming_ = simd::IsWorthStreaming(bytes); }
-    bool Streams() const { return streaming_; }
 
     Tile Result(int64_t rows, int64_t cols) const { return {reinterpret_cast<float*>(lines_.get()), rows, cols, cols}; }
 
@@ -65,7 +64,12 @@ public:
         const int64_t cols = spread ? 1 : into.cols;
         simd::Load({into.address, src.rowStride == 0 ? 1 : into.rows, cols, cols},
                    {(void*)src.data, DTypeOf<T>(), src.rowStride, src.colStride});
-        return {into.address, into.rows, into.cols, src.rowStride == 0 ? 0 : cols, spread};
+        return {into.address, into.rows, into.cols, src.rowStride == 0 && into.rows > 1 ? 0 : cols, spread};
+    }
+
+    template <class T>
+    void Prefetch(const Tile& /*shape*/, const Strided<const T>& /*src*/) const
+    {
     }
 
     /// For each row, the element of `src` in the column that `columns` names, or else in the nearest one.

@@ -1,0 +1,26 @@
+// The common row-wise operations, each as one loop that fetches the next row while it computes this one.
+#pragma once
+
+#include "kukri/simd/elementwise.hpp"
+
+namespace kukri::simd {
+
+enum class RowOp : uint8_t { Softmax, LogSoftmax, LayerNorm, RmsNorm };
+
+/// All column strides are 1. `x`, `y`, `residual` and `sum` have one floating-point type. Null data leaves a part out.
+struct RowJob {
+    /// Each thread holds a row, a weight and a bias as floats.
+    static constexpr int64_t kMaxCols = 1 << 20;
+
+    RowOp op;
+    int64_t rows, cols;
+    Elements y, x;
+    Elements residual{}, sum{}; ///< the rows are x + residual, which is also stored in `sum`
+    Elements weight{}, bias{};  ///< one row each, for the norms
+    float epsilon = 0;
+    bool streaming = false; ///< as for `Store`
+};
+
+void Apply(const RowJob& job);
+
+} // namespace kukri::simd

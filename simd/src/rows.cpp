@@ -1,0 +1,21 @@
+#include "kukri/simd/rows.hpp"
+
+#include "kernel_set.hpp"
+#include "memory.hpp"
+
+namespace kukri::simd {
+
+void Apply(const RowJob& job)
+{
+    const int64_t stride = RoundUp(job.cols, 16) + 16;
+    auto* scratch = reinterpret_cast<float*>(ThreadScratch(3 * stride * int64_t{sizeof(float)}));
+    const auto asFloats = [&](const Elements& row, float* room) {
+        if (row.data == nullptr || row.type == DType::Float32) return static_cast<float*>(row.data);
+        Load({room, 1, job.cols, job.cols}, row);
+        return room;
+    };
+    ActiveElementwise().rows(job, scratch, asFloats(job.weight, scratch + stride),
+                             asFloats(job.bias, scratch + 2 * stride));
+}
+
+} // namespace kukri::simd
