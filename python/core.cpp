@@ -52,6 +52,7 @@ nb::list Run(const Operator& op, const std::vector<Input>& arrays, const Attribu
         const nb::object made = allocate(output.shape, NameOf(output.type));
         results.append(made[0]);
         outputs.push_back(nb::cast<nb::ndarray<nb::c_contig, nb::device::cpu>>(made[1], /*convert=*/false).data());
+        AdviseHugePages(outputs.back(), output.Bytes());
     }
     {
         const nb::gil_scoped_release unlocked;

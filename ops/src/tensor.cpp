@@ -10,6 +10,8 @@
 namespace kukri::ops {
 namespace {
 
+constexpr int64_t kHugePage = 2 << 20;
+
 template <class T>
 T* CopyRange(T* dst, const T* src, const TensorDesc& desc, size_t dim)
 {
@@ -96,14 +98,20 @@ double TensorRef::At(int64_t offset) const
                      [&](auto value) -> double { return static_cast<const decltype(value)*>(data)[offset]; });
 }
 
+void AdviseHugePages(void* data, int64_t bytes)
+{
+    const int64_t skipped = -reinterpret_cast<uintptr_t>(data) % kHugePage;
+    if (bytes >= 2 * kHugePage)
+        madvise(static_cast<char*>(data) + skipped, (bytes - skipped) / kHugePage * kHugePage, MADV_HUGEPAGE);
+}
+
 HostTensor::HostTensor(TensorDesc description) : TensorRef{std::move(description)}
 {
-    constexpr int64_t kHugePage = 2 << 20;
     const int64_t bytes = std::max<int64_t>(desc.SpanBytes(), 1);
     if (posix_memalign(&data, bytes >= 2 * kHugePage ? kHugePage : 64, bytes) != 0) {
         throw MemoryError(Concat("no memory for a tensor of shape ", Format(desc.shape)));
     }
-    if (bytes >= 2 * kHugePage) madvise(data, bytes, MADV_HUGEPAGE); // as NumPy does
+    AdviseHugePages(data, bytes);
     memory_.reset(data, std::free);
 }
 

@@ -39,6 +39,12 @@ void KeepWhere(const Tile& dst, const Tile& src, const uint8_t* bits, int64_t by
 void Reduce(Reduction op, float* dst, const Tile& src) { ActiveElementwise().reduce(op, dst, src); }
 void Load(const Tile& dst, const Elements& src) { ActiveElementwise().load(dst, src); }
 void Store(const Elements& dst, const Tile& src, bool streaming) { ActiveElementwise().store(dst, src, streaming); }
+
+void Apply(const Chain& chain, const Elements& dst, int64_t rows, int64_t cols, bool streaming)
+{
+    ActiveElementwise().chain(chain, dst, rows, cols, streaming);
+}
+
 void FinishStreaming() { std::atomic_thread_fence(std::memory_order_seq_cst); }
 
 bool IsWorthStreaming(int64_t bytes)

@@ -6,7 +6,7 @@
 
 #include <cstdint>
 
-#include "kukri/simd/elementwise.hpp"
+#include "kukri/simd/chain.hpp"
 #include "kukri/simd/gemm.hpp"
 #include "kukri/simd/rows.hpp"
 
@@ -91,6 +91,7 @@ struct ElementwiseKernels {
                      bool streaming);
     void (*transpose)(char* dst, int64_t dstPitch, const char* src, int64_t srcPitch, int64_t rows, int64_t cols,
                       int64_t elementBytes);
+    void (*chain)(const Chain& chain, const Elements& dst, int64_t rows, int64_t cols, bool streaming);
     /// `held` has room for a row, rounded up to a vector.
     void (*rows)(const RowJob& job, float* held, const float* weight, const float* bias);
 };

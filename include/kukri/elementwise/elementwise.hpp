@@ -5,6 +5,7 @@
 
 #include "kukri/arch/launch.hpp"
 #include "kukri/epilogue/array_list.hpp"
+#include "kukri/epilogue/cpu_chain.hpp"
 #include "kukri/epilogue/custom.hpp"
 #include "kukri/epilogue/tile_grid.hpp"
 
@@ -37,7 +38,8 @@ struct ElementwiseKernel {
         const auto grid =
             detail::TileGrid::Cut<Unit>(params.shape, kNeeds, kMost, Min(params.widest, elements), Core::VectorCount());
         for (detail::TileWalk walk(grid, Core::VectorIndex(), Core::VectorCount()); !walk.Done(); walk.Advance())
-            detail::EvaluateTile(params.expression, detail::Scope<Unit>{unit, walk.Here()});
+            detail::StoreTile(params.expression.value, detail::Scope<Unit>{unit, walk.Here()},
+                              params.expression.output.value.array.At(walk.Here()));
     }
 
 private:

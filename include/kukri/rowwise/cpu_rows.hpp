@@ -1,5 +1,5 @@
-// On the CPU, softmax and the norms of plain arrays go to loops in the SIMD core, which overlap arithmetic with memory
-// as separate passes cannot.
+// On the CPU, softmax, the norms and the reductions of plain arrays go to loops in the SIMD core, which overlap
+// arithmetic with memory as separate passes cannot.
 #pragma once
 
 #include "kukri/rowwise/operators.hpp"
@@ -47,7 +47,38 @@ public:
         return TakeColumns(job_.weight, weight) && Start(simd::RowOp::RmsNorm, op.epsilon, y, x, sum...);
     }
 
+    template <class T, class U>
+    bool Run(const row::Sum& op, const OutputArray<T>& y, const InputArray<U>& x)
+    {
+        return Reduce(simd::RowOp::Sum, op.scale, y, x);
+    }
+
+    template <class T, class U>
+    bool Run(const row::Max& /*op*/, const OutputArray<T>& y, const InputArray<U>& x)
+    {
+        return Reduce(simd::RowOp::Max, 1, y, x);
+    }
+
 private:
+    template <class T, class U>
+    bool Reduce(simd::RowOp op, float factor, const OutputArray<T>& y, const InputArray<U>& x)
+    {
+        // Only an output with one column has a column stride of 0.
+        if (std::is_integral_v<U> || job_.cols > simd::RowJob::kMaxCols || Take(job_.y, y) ||
+            !(Take(job_.x, x) || job_.cols == 1))
+            return false;
+        return Launch(op, factor);
+    }
+
+    bool Launch(simd::RowOp op, float constant)
+    {
+        job_.op = op;
+        job_.constant = constant;
+        job_.streaming = job_.streaming && job_.cols * SizeOf(job_.y.type) >= 256;
+        if (job_.rows > 0) simd::Apply(job_);
+        return true;
+    }
+
     template <class T, class In, class... Sum>
     bool Start(simd::RowOp op, float epsilon, const OutputArray<T>& y, const In& x, const Sum&... sum)
     {
@@ -57,11 +88,7 @@ private:
             if (other.data != nullptr && other.type != job_.y.type) return false;
         }
         if (job_.sum.data != nullptr && job_.residual.data == nullptr) return false;
-        job_.op = op;
-        job_.epsilon = epsilon;
-        job_.streaming = job_.streaming && job_.cols * sizeof(T) >= 256;
-        if (job_.rows > 0) simd::Apply(job_);
-        return true;
+        return Launch(op, epsilon);
     }
 
     template <class Other>

@@ -144,9 +144,7 @@ KUKRI_DEVICE void Or(const VectorTile<A>& result, const VectorTile<A>& a, const 
 template <Relation kRelation, class A, class Second>
 KUKRI_DEVICE void Compare(const VectorTile<A>& condition, const VectorTile<A>& a, const Second& b)
 {
-    constexpr bool kNegated = kRelation == Relation::NotEqual; // the vector unit's own is false for NaN
-    detail::Compare<kNegated ? Relation::Equal : kRelation>(condition, a, detail::Operand(b));
-    if constexpr (kNegated) Not(condition, condition);
+    detail::Compare<kRelation>(condition, a, detail::Operand(b));
 }
 
 /// y = condition ? a : b, where b is a tile or a number, and y is not the condition.
@@ -172,40 +170,7 @@ template <class A, int kCount>
 KUKRI_DEVICE void Pow(const VectorTile<A>& z, const VectorTile<A>& x, const VectorTile<A>& y,
                       const Temporaries<A, kCount>& spare)
 {
-    const VectorTile<A> t = Get<0>(spare), test = Get<1>(spare), also = Get<2>(spare);
-    Abs(t, x);
-    Log(t, t);
-    Mul(z, t, y);
-    // A zero factor wins over an infinite or undefined one.
-    Compare<Relation::NotEqual>(test, t, 0);
-    Compare<Relation::NotEqual>(also, y, 0);
-    And(test, test, also);
-    Select(z, test, z, 0);
-    Exp(z, z);
-
-    // An odd power keeps the sign, which for -0 shows only in its reciprocal.
-    Mul(t, y, 0.5F);
-    Round(also, t);
-    Sub(t, t, also);
-    Abs(t, t);
-    Compare<Relation::Equal>(test, t, 0.5F);
-    Fill(t, 1);
-    Div(t, t, x);
-    Add(t, t, x);
-    Compare<Relation::Less>(also, t, 0);
-    And(test, test, also);
-    Mul(t, z, -1);
-    Select(z, test, t, z);
-
-    // A finite negative number has only whole powers.
-    Round(t, y);
-    Compare<Relation::NotEqual>(test, t, y);
-    Compare<Relation::Less>(also, x, 0);
-    And(test, test, also);
-    Compare<Relation::GreaterEqual>(also, x, -__FLT_MAX__);
-    And(test, test, also);
-    Not(test, test);
-    Select(z, test, z, __builtin_nanf(""));
+    detail::Power(z, x, y, Get<0>(spare), Get<1>(spare), Get<2>(spare));
 }
 
 } // namespace kukri

@@ -12,9 +12,10 @@ struct Elementwise {
     using M = Functions<Isa>;
     static constexpr int64_t kLanes = Isa::kLanes;
 
-    static void Binary(BinaryOp op, const Tile& dst, const Tile& a, const Tile& b)
+    /// Calls map(function) for an operation up to LeakyRelu.
+    template <class Body>
+    static KUKRI_INLINE void WithArithmetic(BinaryOp op, const Body& map)
     {
-        const auto map = [&](auto function) { Map(function, dst, a, b); };
         switch (op) {
             case BinaryOp::Add: return map([](Floats x, Floats y) { return x + y; });
             case BinaryOp::Sub: return map([](Floats x, Floats y) { return x - y; });
@@ -22,14 +23,23 @@ struct Elementwise {
             case BinaryOp::Div: return map([](Floats x, Floats y) { return x / y; });
             case BinaryOp::Max: return map([](Floats x, Floats y) { return M::Max(x, y); });
             case BinaryOp::Min: return map([](Floats x, Floats y) { return M::Min(x, y); });
-            case BinaryOp::LeakyRelu: return map([](Floats x, Floats y) { return x < 0.0F ? x * y : x; });
-            case BinaryOp::Less: return map([](Floats x, Floats y) { return x < y ? M::All(1) : Floats{}; });
-            case BinaryOp::LessEqual: return map([](Floats x, Floats y) { return x <= y ? M::All(1) : Floats{}; });
-            case BinaryOp::Equal: return map([](Floats x, Floats y) { return x == y ? M::All(1) : Floats{}; });
+            default: return map([](Floats x, Floats y) { return x < 0.0F ? x * y : x; });
         }
     }
 
-    static void Unary(UnaryOp op, const Tile& dst, const Tile& src)
+    static void Binary(BinaryOp op, const Tile& dst, const Tile& a, const Tile& b)
+    {
+        const auto map = [&](auto function) { Map(function, dst, a, b); };
+        switch (op) {
+            case BinaryOp::Less: return map([](Floats x, Floats y) { return x < y ? M::All(1) : Floats{}; });
+            case BinaryOp::LessEqual: return map([](Floats x, Floats y) { return x <= y ? M::All(1) : Floats{}; });
+            case BinaryOp::Equal: return map([](Floats x, Floats y) { return x == y ? M::All(1) : Floats{}; });
+            case BinaryOp::Pow: return map([](Floats x, Floats y) { return M::Pow(x, y); });
+            default: return WithArithmetic(op, map);
+        }
+    }
+
+    __attribute__((noinline)) static void Unary(UnaryOp op, const Tile& dst, const Tile& src)
     {
         const auto map = [&](auto function) { Map(function, dst, src); };
         switch (op) {
@@ -83,6 +93,8 @@ struct Elementwise {
     }
 
 private:
+    static constexpr int kAbreast = Isa::kRegisters / 8;
+
     /// One row of an operand. A spread one reads the same vector throughout, so that the loops need no branch.
     class Source {
     public:
@@ -112,15 +124,23 @@ private:
     static KUKRI_INLINE void Generate(float* dst, int64_t count, Function function, Sources... sources)
     {
         int64_t i = 0;
-        _Pragma("GCC unroll 2") for (; i + kLanes <= count; i += kLanes)
-        {
-            M::Store(dst + i, function(i, kLanes, sources(i, kLanes)...), kLanes);
+        // A function is one long dependency, so several vectors are computed side by side.
+        for (; i + kAbreast * kLanes <= count; i += kAbreast * kLanes) {
+            Floats results[kAbreast];
+            KUKRI_UNROLL
+            for (int v = 0; v < kAbreast; ++v)
+                results[v] = function(i + v * kLanes, kLanes, sources(i + v * kLanes, kLanes)...);
+            KUKRI_UNROLL
+            for (int v = 0; v < kAbreast; ++v) M::Store(dst + i + v * kLanes, results[v], kLanes);
         }
-        if (i < count) M::Store(dst + i, function(i, count - i, sources(i, count - i)...), count - i);
+        for (; i < count; i += kLanes) {
+            const int64_t lanes = Isa::Min(kLanes, count - i);
+            M::Store(dst + i, function(i, lanes, sources(i, lanes)...), lanes);
+        }
     }
 
     template <class Function, class... Tiles>
-    __attribute__((noinline, flatten)) static void Map(Function function, const Tile& dst, const Tiles&... sources)
+    KUKRI_INTERLEAVED static void Map(Function function, const Tile& dst, const Tiles&... sources)
     {
         const bool oneRun =
             dst.pitch == dst.cols && ((sources.spread ? sources.pitch == 0 : sources.pitch == dst.cols) && ...);

@@ -38,6 +38,16 @@ struct Functions : Maths<Isa> {
         return M::WithSign(a < series::Erf::kLimit ? a * Polynomial<series::Erf>(a * a) : far, x);
     }
 
+    /// With the special cases of C's pow.
+    static KUKRI_INLINE Floats Pow(Floats x, Floats y)
+    {
+        const Floats logarithm = M::Log(M::Abs(x));
+        const Floats size = M::Exp(((logarithm == 0.0F) | (y == 0.0F)) ? Floats{} : logarithm * y);
+        const Floats half = y * 0.5F;
+        const Floats power = M::Abs(half - M::Round(half)) == 0.5F ? M::WithSign(size, x) : size;
+        return ((M::Round(y) != y) & (x < 0.0F) & (x >= -__FLT_MAX__)) ? M::All(__builtin_nanf("")) : power;
+    }
+
     /// sin(x + quarters * pi / 2)
     static KUKRI_INLINE Floats Sine(Floats x, uint32_t quarters)
     {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "kernels/band.hpp"
+#include "kernels/chain.hpp"
 #include "kernels/dots.hpp"
-#include "kernels/elementwise.hpp"
 #include "kernels/formats.hpp"
 #include "kernels/rows.hpp"
 
@@ -59,7 +59,7 @@ constexpr IsaKernels MakeIsaKernels()
             MakeKernelSet<Singles<Arithmetic, BFloat16Source<Isa>>>(),
             MakeKernelSet<Int8Format>(),
             {&Loops::Binary, &Loops::Unary, &Loops::Select, &Loops::KeepWhere, &Loops::Reduce, &Moves::Load,
-             &Moves::Store, &Moves::CopyRows, &Moves::Transpose, &RunRows<Isa>}};
+             &Moves::Store, &Moves::CopyRows, &Moves::Transpose, &ChainLoop<Isa>::Run, &RunRows<Isa>}};
 }
 
 } // namespace kukri::simd

@@ -1,19 +1,20 @@
-// Softmax and the norms. The first pass reads a row into the cache, and the later ones prefetch the next.
+// Softmax, the norms and the reductions. The first pass reads a row into the cache, and the later ones prefetch the
+// next.
 #pragma once
 
 #include "kernels/transfer.hpp"
 
 namespace kukri::simd {
 
-template <class Isa, DType kType>
+template <class Isa, DType kType, bool kResidual>
 class RowPasses {
     using Floats = typename Isa::Floats;
     using M = Maths<Isa>;
     using Format = typename Transfer<Isa>::template Format<kType>;
+    static constexpr bool kConverts = kResidual || kType != DType::Float32;
 
 public:
-    __attribute__((noinline, flatten)) static void Run(const RowJob& given, float* held, const float* weight,
-                                                       const float* bias)
+    KUKRI_INTERLEAVED static void Run(const RowJob& given, float* held, const float* weight, const float* bias)
     {
         const RowJob job = given; // which no store can alias
         for (int64_t row = 0; row < job.rows; ++row) {
@@ -23,6 +24,10 @@ public:
                 case RowOp::LogSoftmax: passes.template Softmax<true>(); break;
                 case RowOp::LayerNorm: passes.template Normalize<true>(weight, bias); break;
                 case RowOp::RmsNorm: passes.template Normalize<false>(weight, bias); break;
+                case RowOp::Sum: passes.Reduce(0, job.constant, Add{}); break;
+                case RowOp::Max:
+                    passes.Reduce(-__builtin_inff(), 1, [](Floats a, Floats b) { return M::Larger(a, b); });
+                    break;
             }
         }
     }
@@ -35,7 +40,7 @@ private:
           held_(held),
           x_(RowOf(job.x, row)),
           next_(RowOf(job.x, row + 1)),
-          nextResidual_(job.residual.data == nullptr ? next_ : RowOf(job.residual, row + 1))
+          nextResidual_(kResidual ? RowOf(job.residual, row + 1) : nullptr)
     {
     }
 
@@ -62,36 +67,61 @@ private:
     {
         const uint64_t offset = static_cast<uint64_t>(kFirst * cols_ + (kEnd - kFirst) * col) * Format::kBytes / 4;
         __builtin_prefetch(next_ + offset, 0, 2);
-        __builtin_prefetch(nextResidual_ + offset, 0, 2);
+        if constexpr (kResidual) __builtin_prefetch(nextResidual_ + offset, 0, 2);
     }
 
-    /// Holds the row, and folds term(value) over it.
+    KUKRI_INLINE Floats Fetch(int64_t col, int64_t lanes) const
+    {
+        const Floats x = Format::Load(x_, col, lanes);
+        return kResidual ? x + Format::Load(RowOf(job_.residual, row_), col, lanes) : x;
+    }
+
+    /// After `Read`.
+    KUKRI_INLINE Floats Value(int64_t col, int64_t lanes) const
+    {
+        return kConverts ? Held(col, lanes) : Fetch(col, lanes);
+    }
+
+    /// The first pass, which folds term(value) over the row.
     template <class Term, class Combine>
     KUKRI_INLINE float Read(float identity, const Term& term, const Combine& combine) const
     {
-        if (job_.residual.data == nullptr)
-            return M::Fold(
-                cols_, identity,
-                [&](int64_t col, int64_t lanes) { return term(Hold(col, Format::Load(x_, col, lanes))); }, combine);
-        const char* residual = RowOf(job_.residual, row_);
-        const float result = M::Fold(
-            cols_, identity,
-            [&](int64_t col, int64_t lanes) {
-                return term(Hold(col, Format::Load(x_, col, lanes) + Format::Load(residual, col, lanes)));
-            },
-            combine);
-        if (job_.sum.data != nullptr)
+        const auto value = [&](int64_t col, int64_t lanes) {
+            return term(kConverts ? Hold(col, Fetch(col, lanes)) : Fetch(col, lanes));
+        };
+        const float result = M::Fold(cols_, identity, value, combine);
+        if (kResidual && job_.sum.data != nullptr)
             Format::StoreRow(RowOf(job_.sum, row_), cols_, job_.streaming,
                              [&](int64_t col, int64_t lanes) { return Held(col, lanes); });
         return result;
     }
 
-    template <int kFirstQuarter, class Value>
-    KUKRI_INLINE void Write(const Value& value) const
+    template <int kFirstQuarter, class Result>
+    KUKRI_INLINE void Write(const Result& result) const
     {
         Format::StoreRow(RowOf(job_.y, row_), cols_, job_.streaming, [&](int64_t col, int64_t lanes) {
             Prefetch<kFirstQuarter, 4>(col);
-            return value(Held(col, lanes), col, lanes);
+            return result(col, lanes);
+        });
+    }
+
+    /// In pieces, which keeps a long sum accurate.
+    template <class Combine>
+    KUKRI_INLINE void Reduce(float identity, float factor, const Combine& combine) const
+    {
+        constexpr int64_t kPiece = 8192, kAheadBytes = 2048;
+        Floats total = M::All(identity);
+        for (int64_t first = 0; first < cols_; first += kPiece) {
+            const auto value = [piece = x_ + first * Format::kBytes](int64_t col, int64_t lanes) {
+                __builtin_prefetch(piece + col * Format::kBytes + kAheadBytes);
+                return Format::Load(piece, col, lanes);
+            };
+            total = combine(total, M::All(M::Fold(Isa::Min(kPiece, cols_ - first), identity, value, combine)));
+        }
+        Transfer<Isa>::WithFormat(job_.y.type, [&](auto format) {
+            using F = decltype(format);
+            Isa::StoreFirst(static_cast<char*>(job_.y.data) + row_ * job_.y.rowStride * F::kBytes,
+                            F::Narrow(total * factor), F::kBytes);
         });
     }
 
@@ -103,14 +133,16 @@ private:
             -__builtin_inff(), [](Floats x) { return x; }, [](Floats a, Floats b) { return Isa::AtLeast(a, b); });
         const float total = M::Fold(
             cols_, 0,
-            [&](int64_t col, int64_t /*lanes*/) {
+            [&](int64_t col, int64_t lanes) {
                 Prefetch<0, 3>(col);
-                const Floats power = M::ExpOfNegative(Held(col, Isa::kLanes) - top);
+                const Floats power = M::ExpOfNegative(Value(col, lanes) - top);
                 return kLogarithm ? power : Hold(col, power);
             },
             Add{});
         const Floats last = kLogarithm ? M::Log(M::All(total)) : M::All(1 / total);
-        Write<3>([&](Floats held, int64_t, int64_t) { return kLogarithm ? held - top - last : held * last; });
+        Write<3>([&](int64_t col, int64_t lanes) {
+            return kLogarithm ? Value(col, lanes) - top - last : Held(col, lanes) * last;
+        });
     }
 
     template <bool kCentres>
@@ -120,15 +152,14 @@ private:
         float first = 0, mean = 0, square = 0;
         if constexpr (kCentres) {
             // A large mean would round away the digits that matter. Differences from one element keep them.
-            first = Format::Load(x_, 0, 1)[0] +
-                    (job_.residual.data == nullptr ? 0 : Format::Load(RowOf(job_.residual, row_), 0, 1)[0]);
+            first = Fetch(0, 1)[0];
             mean = share * Read(
                                0, [&](Floats x) { return x - first; }, Add{});
             square = M::Fold(
                 cols_, 0,
-                [&](int64_t col, int64_t /*lanes*/) {
+                [&](int64_t col, int64_t lanes) {
                     Prefetch<0, 1>(col);
-                    const Floats centred = Held(col, Isa::kLanes) - first - mean;
+                    const Floats centred = Value(col, lanes) - first - mean;
                     return centred * centred;
                 },
                 Add{});
@@ -136,9 +167,9 @@ private:
             square = Read(
                 0, [](Floats x) { return x * x; }, Add{});
         }
-        const float scale = 1 / __builtin_sqrtf(square * share + job_.epsilon);
-        Write<kCentres ? 1 : 0>([&](Floats held, int64_t col, int64_t lanes) {
-            Floats y = (kCentres ? held - first - mean : held) * scale;
+        const float scale = 1 / __builtin_sqrtf(square * share + job_.constant);
+        Write<kCentres ? 1 : 0>([&](int64_t col, int64_t lanes) {
+            Floats y = (kCentres ? Value(col, lanes) - first - mean : Value(col, lanes)) * scale;
             if (weight != nullptr) y *= M::Load(weight + col, lanes);
             return bias != nullptr ? y + M::Load(bias + col, lanes) : y;
         });
@@ -153,9 +184,14 @@ private:
 template <class Isa>
 void RunRows(const RowJob& job, float* held, const float* weight, const float* bias)
 {
-    if (job.x.type == DType::Float16) return RowPasses<Isa, DType::Float16>::Run(job, held, weight, bias);
-    if (job.x.type == DType::BFloat16) return RowPasses<Isa, DType::BFloat16>::Run(job, held, weight, bias);
-    RowPasses<Isa, DType::Float32>::Run(job, held, weight, bias);
+    const auto run = [&](auto type) {
+        constexpr DType kType = decltype(type)::value;
+        (job.residual.data != nullptr ? RowPasses<Isa, kType, true>::Run : RowPasses<Isa, kType, false>::Run)(
+            job, held, weight, bias);
+    };
+    if (job.x.type == DType::Float16) return run(std::integral_constant<DType, DType::Float16>{});
+    if (job.x.type == DType::BFloat16) return run(std::integral_constant<DType, DType::BFloat16>{});
+    run(std::integral_constant<DType, DType::Float32>{});
 }
 
 } // namespace kukri::simd

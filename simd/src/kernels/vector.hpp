@@ -11,6 +11,12 @@
 #include "kernel_set.hpp"
 
 #define KUKRI_INLINE __attribute__((always_inline)) inline
+// One flat function, whose independent computations the compiler weaves together. g++ does so only if asked.
+#ifdef __clang__
+#define KUKRI_INTERLEAVED __attribute__((noinline, flatten))
+#else
+#define KUKRI_INTERLEAVED __attribute__((noinline, flatten, optimize("schedule-insns", "sched-pressure")))
+#endif
 #define KUKRI_UNROLL _Pragma("GCC unroll 16")
 
 namespace kukri::simd {

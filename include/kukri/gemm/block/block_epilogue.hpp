@@ -1,6 +1,7 @@
 // The block layer of an epilogue: how one vector core turns sums into a part of C.
 #pragma once
 
+#include "kukri/epilogue/cpu_chain.hpp"
 #include "kukri/gemm/fused_arguments.hpp"
 
 namespace kukri::detail {
@@ -17,18 +18,20 @@ public:
 
     /// `products` start at the part's corner. `keep(out, value, strip)` applies the mask, if there is one.
     template <class Sum, class Keep>
-    KUKRI_DEVICE void operator()(const Region& part, const Strided<const Sum> (&products)[2], const Keep& keep) const
+    KUKRI_DEVICE void operator()(const Region& part, const Strided<const Sum> (&products)[2],
+                                 [[maybe_unused]] const Keep& keep) const
     {
-        constexpr int kTemporaries = Fusion::kNeeds.temporaries;
         for (Region strip = FirstStrip(part); strip.rows > 0; strip = NextStrip(part, strip)) {
             Scope<Unit, Sum> scope{unit_, {strip}, {products[0], products[1]}};
             for (int i = 0; i < Fusion::kProducts; ++i)
                 scope.products[i].data += (strip.row - part.row) * products[i].rowStride + (strip.col - part.col);
-            const auto out = unit_.Result(strip.rows, strip.cols);
-            const auto value = Settled<false>(params_.epilogue, scope, out,
-                                              unit_.template Spare<kTemporaries>(strip.rows, strip.cols));
-            if constexpr (Fusion::kMasked) keep(out, value, strip);
-            Store(strip, Fusion::kMasked ? out : value);
+            if constexpr (Fusion::kMasked) {
+                const auto out = unit_.Result(strip.rows, strip.cols);
+                keep(out, EvaluateTile(params_.epilogue, scope), strip);
+                unit_.Store(InC(strip), out);
+            } else {
+                StoreTile(params_.epilogue, scope, InC(strip));
+            }
         }
     }
 
@@ -37,7 +40,7 @@ public:
         for (Region strip = FirstStrip(part); strip.rows > 0; strip = NextStrip(part, strip)) {
             const auto zeros = unit_.Result(strip.rows, strip.cols);
             kukri::Fill(zeros, 0);
-            Store(strip, zeros);
+            unit_.Store(InC(strip), zeros);
         }
     }
 
@@ -58,10 +61,10 @@ private:
         return {row, part.col, Min(strip.rows, part.row + part.rows - row), Min(part.cols, elements_)};
     }
 
-    KUKRI_DEVICE void Store(const Region& strip, const VectorTile<ArchTag>& value) const
+    KUKRI_DEVICE Strided<typename Fusion::Out> InC(const Region& strip) const
     {
         const auto c = params_.MatrixC().Tile(strip);
-        unit_.Store(Strided<typename Fusion::Out>{c.address.pointer, c.layout.pitch, 1}, value);
+        return {c.address.pointer, c.layout.pitch, 1};
     }
 
     const Params& params_;

@@ -239,4 +239,42 @@ KUKRI_DEVICE void Unary(const UbTile& y, const UbTile& x, const Spare& t)
         UbMaths::Sine(y, x, kOp == UnaryOp::Cos ? 1 : 0, Get<0>(t), Get<1>(t), Get<2>(t), Get<3>(t));
 }
 
+KUKRI_DEVICE void Power(const UbTile& z, const UbTile& x, const UbTile& y, const UbTile& t, const UbTile& test,
+                        const UbTile& also)
+{
+    Unary<UnaryOp::Abs>(t, x);
+    Unary<UnaryOp::Log>(t, t);
+    Binary<BinaryOp::Mul>(z, t, y);
+    // A zero factor wins over an infinite or undefined one.
+    Compare<Relation::NotEqual>(test, t, 0.0F);
+    Compare<Relation::NotEqual>(also, y, 0.0F);
+    Join<true>(test, test, also);
+    Select(z, test, z, 0.0F);
+    Unary<UnaryOp::Exp>(z, z);
+
+    // An odd power keeps the sign, which for -0 shows only in its reciprocal.
+    Binary<BinaryOp::Mul>(t, y, 0.5F);
+    Unary<UnaryOp::Round>(also, t);
+    Binary<BinaryOp::Sub>(t, t, also);
+    Unary<UnaryOp::Abs>(t, t);
+    Compare<Relation::Equal>(test, t, 0.5F);
+    Fill(t, 1);
+    Binary<BinaryOp::Div>(t, t, x);
+    Binary<BinaryOp::Add>(t, t, x);
+    Compare<Relation::Less>(also, t, 0.0F);
+    Join<true>(test, test, also);
+    Binary<BinaryOp::Mul>(t, z, -1.0F);
+    Select(z, test, t, z);
+
+    // A finite negative number has only whole powers.
+    Unary<UnaryOp::Round>(t, y);
+    Compare<Relation::NotEqual>(test, t, y);
+    Compare<Relation::Less>(also, x, 0.0F);
+    Join<true>(test, test, also);
+    Compare<Relation::GreaterEqual>(also, x, -__FLT_MAX__);
+    Join<true>(test, test, also);
+    Negate(test, test);
+    Select(z, test, z, __builtin_nanf(""));
+}
+
 } // namespace kukri::detail

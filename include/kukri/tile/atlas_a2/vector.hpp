@@ -247,7 +247,8 @@ template <Relation kRelation, class Second>
 KUKRI_DEVICE void Compare(const UbTile& dst, const UbTile& a, const Second& b)
 {
     using Mode = AscendC::CMPMODE;
-    constexpr Mode kModes[] = {Mode::LT, Mode::LE, Mode::EQ, Mode::NE, Mode::GE, Mode::GT};
+    // The instruction's NE is false for NaN, so NotEqual is the negation of EQ.
+    constexpr Mode kModes[] = {Mode::LT, Mode::LE, Mode::EQ, Mode::EQ, Mode::GE, Mode::GT};
     constexpr Mode kMode = kModes[static_cast<int>(kRelation)];
     const auto count = static_cast<uint32_t>(RoundUp(Flat(dst), kRepeatFloats));
     if constexpr (std::is_same_v<Second, float>) {
@@ -256,6 +257,7 @@ KUKRI_DEVICE void Compare(const UbTile& dst, const UbTile& a, const Second& b)
         AscendC::Compare(AsLocalTensor<uint8_t>(dst), Native(a.address), Native(b.address), kMode, count);
     }
     AwaitVectorUnit();
+    if constexpr (kRelation == Relation::NotEqual) Negate(dst, dst);
 }
 
 template <class Second>

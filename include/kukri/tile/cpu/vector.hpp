@@ -36,7 +36,8 @@ void Compare(const CpuTile& dst, const CpuTile& a, const Second& b)
 {
     if constexpr (kRelation == Relation::Less) Binary<BinaryOp::Less>(dst, a, b);
     if constexpr (kRelation == Relation::LessEqual) Binary<BinaryOp::LessEqual>(dst, a, b);
-    if constexpr (kRelation == Relation::Equal) Binary<BinaryOp::Equal>(dst, a, b);
+    if constexpr (kRelation == Relation::Equal || kRelation == Relation::NotEqual) Binary<BinaryOp::Equal>(dst, a, b);
+    if constexpr (kRelation == Relation::NotEqual) Negate(dst, dst);
     if constexpr (kRelation == Relation::GreaterEqual)
         simd::Apply(BinaryOp::LessEqual, Native(dst), Native(b), Native(a));
     if constexpr (kRelation == Relation::Greater) simd::Apply(BinaryOp::Less, Native(dst), Native(b), Native(a));
@@ -46,6 +47,12 @@ template <class Second>
 void Select(const CpuTile& dst, const CpuTile& condition, const CpuTile& a, const Second& b)
 {
     simd::Select(Native(dst), Native(condition), Native(a), Native(b));
+}
+
+template <class... Spare>
+void Power(const CpuTile& z, const CpuTile& x, const CpuTile& y, const Spare&... /*spare*/)
+{
+    Binary<BinaryOp::Pow>(z, x, y);
 }
 
 template <class T>

@@ -15,7 +15,7 @@ public:
     static constexpr int64_t kMaxRows = 256;
     static constexpr int64_t kElementsPerCore = 16384; ///< fewer do not pay for waking a thread
 
-    static constexpr int64_t MostElements(const VectorNeeds& /*needs*/) { return 512; }
+    static constexpr int64_t MostElements(const VectorNeeds& /*needs*/) { return 2048; }
     /// A row that spills to L2 is still quicker to keep than to compute again.
     static constexpr int64_t RowElements(const VectorNeeds& needs, int64_t pitch)
     {
@@ -87,9 +87,14 @@ public:
     template <class T>
     void Store(const Strided<T>& dst, const Tile& value) const
     {
-        // A line that is streamed in parts costs more than one that is fetched.
-        const bool whole = value.cols >= 256 || dst.rowStride == value.cols;
-        simd::Store({(void*)dst.data, DTypeOf<T>(), dst.rowStride, 1}, detail::Native(value), streaming_ && whole);
+        simd::Store({(void*)dst.data, DTypeOf<T>(), dst.rowStride, 1}, detail::Native(value), Streams(dst, value));
+    }
+
+    /// A line that is streamed in parts costs more than one that is fetched.
+    template <class T>
+    bool Streams(const Strided<T>& dst, const Tile& shape) const
+    {
+        return streaming_ && (shape.cols >= 256 || dst.rowStride == shape.cols);
     }
 
 private:

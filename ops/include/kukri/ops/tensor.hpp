@@ -63,6 +63,9 @@ private:
     std::shared_ptr<void> memory_;
 };
 
+/// For new memory: first touching it takes several times less on huge pages, so large arrays ask for them, as in NumPy.
+void AdviseHugePages(void* data, int64_t bytes);
+
 /// A dense copy, in `source`'s own type or in its accumulator's.
 HostTensor DenseCopy(const TensorRef& source, DType type);
 

@@ -8,7 +8,7 @@
 namespace kukri::simd {
 
 /// Max and Min return NaN if either input is NaN, and count -0 as less than +0. A comparison gives 1 or 0.
-enum class BinaryOp : uint8_t { Add, Sub, Mul, Div, Max, Min, LeakyRelu, Less, LessEqual, Equal };
+enum class BinaryOp : uint8_t { Add, Sub, Mul, Div, Max, Min, LeakyRelu, Less, LessEqual, Equal, Pow };
 
 /// Exp and Log are within 2 ulp, and keep subnormals. docs/expressions.md has the bounds of the others.
 enum class UnaryOp : uint8_t {

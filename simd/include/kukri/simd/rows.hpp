@@ -5,9 +5,10 @@
 
 namespace kukri::simd {
 
-enum class RowOp : uint8_t { Softmax, LogSoftmax, LayerNorm, RmsNorm };
+enum class RowOp : uint8_t { Softmax, LogSoftmax, LayerNorm, RmsNorm, Sum, Max };
 
-/// All column strides are 1. `x`, `y`, `residual` and `sum` have one floating-point type. Null data leaves a part out.
+/// All column strides are 1. `x`, `y`, `residual` and `sum` have one floating-point type, except that the one column
+/// of a Sum or Max may have any. Null data leaves a part out.
 struct RowJob {
     /// Each thread holds a row, a weight and a bias as floats.
     static constexpr int64_t kMaxCols = 1 << 20;
@@ -17,8 +18,8 @@ struct RowJob {
     Elements y, x;
     Elements residual{}, sum{}; ///< the rows are x + residual, which is also stored in `sum`
     Elements weight{}, bias{};  ///< one row each, for the norms
-    float epsilon = 0;
-    bool streaming = false; ///< as for `Store`
+    float constant = 0;         ///< the epsilon of a norm, or the factor of a Sum
+    bool streaming = false;     ///< as for `Store`
 };
 
 void Apply(const RowJob& job);

@@ -1,0 +1,110 @@
+// Interprets a chain on as many vectors at a time as the registers hold, which makes the cost of each choice small.
+#pragma once
+
+#include "kernels/elementwise.hpp"
+#include "kernels/transfer.hpp"
+
+namespace kukri::simd {
+
+template <class Isa>
+class ChainLoop {
+    using Floats = typename Isa::Floats;
+    using M = Functions<Isa>;
+    static constexpr int64_t kLanes = Isa::kLanes;
+    static constexpr int kWide = 8, kNarrow = 4;
+
+public:
+    static void Run(const Chain& chain, const Elements& dst, int64_t rows, int64_t cols, bool streaming)
+    {
+        for (int64_t row = 0; row < rows; ++row) {
+            int64_t col = 0;
+            if (streaming) {
+                const int64_t bytes =
+                    dst.type == DType::Int8 ? 1 : (dst.type == DType::Float16 || dst.type == DType::BFloat16 ? 2 : 4);
+                col = Isa::Min(cols, -(reinterpret_cast<uintptr_t>(dst.data) / bytes + row * dst.rowStride) % kLanes);
+                if (col > 0) Blocks<1, false>(chain, dst, row, 0, col, false);
+            }
+            col = Blocks<kWide, true>(chain, dst, row, col, cols, streaming);
+            if (col < cols) col = Blocks<kNarrow, true>(chain, dst, row, col, cols, streaming);
+            if (col < cols) col = Blocks<1, true>(chain, dst, row, col, cols, streaming);
+            if (col < cols) Blocks<1, false>(chain, dst, row, col, cols, false);
+        }
+    }
+
+private:
+    /// Does the blocks that fit before `end`, or without `kWhole` one part of a vector. Returns where it stopped.
+    template <int kCount, bool kWhole>
+    __attribute__((noinline, flatten)) static int64_t Blocks(const Chain& chain, const Elements& dst, int64_t row,
+                                                             int64_t col, int64_t end, bool streaming)
+    {
+        const int64_t lanes = kWhole ? kLanes : end - col;
+        for (; col + kCount * lanes <= end; col += kCount * lanes) {
+            Floats values[kCount];
+            Read<kCount>(chain.source, row, col, lanes, [&](int i, Floats x) { values[i] = x; });
+            for (const Chain::Step* step = chain.steps; step != chain.steps + chain.count; ++step)
+                step->isUnary ? Unary(step->unary, values) : Binary(*step, row, col, lanes, values);
+            Transfer<Isa>::WithFormat(dst.type, [&](auto format) {
+                using F = decltype(format);
+                char* to = static_cast<char*>(dst.data) + (row * dst.rowStride + col) * F::kBytes;
+                if (!kWhole) return Isa::StoreFirst(to, F::Narrow(values[0]), lanes * F::kBytes);
+                if (streaming)
+                    return Each<kCount>([&](int i) { Isa::Stream(to + i * kLanes * F::kBytes, F::Narrow(values[i])); });
+                Each<kCount>([&](int i) { Isa::Store(to + i * kLanes * F::kBytes, F::Narrow(values[i])); });
+            });
+        }
+        return col;
+    }
+
+    template <int kCount, class Body>
+    static KUKRI_INLINE void Each(const Body& body)
+    {
+        KUKRI_UNROLL
+        for (int i = 0; i < kCount; ++i) body(i);
+    }
+
+    template <int kCount, class Take>
+    static KUKRI_INLINE void Read(const Elements& src, int64_t row, int64_t col, int64_t lanes, const Take& take)
+    {
+        Transfer<Isa>::WithFormat(src.type, [&](auto format) {
+            using F = decltype(format);
+            const char* from =
+                static_cast<const char*>(src.data) + (row * src.rowStride + col * src.colStride) * F::kBytes;
+            if (src.colStride == 0) {
+                const Floats same = M::All(F::Load(from, 0, 1)[0]);
+                return Each<kCount>([&](int i) { take(i, same); });
+            }
+            Each<kCount>([&](int i) { take(i, F::Load(from, i * kLanes, lanes)); });
+        });
+    }
+
+    template <int kCount>
+    static KUKRI_INLINE void Unary(UnaryOp op, Floats (&values)[kCount])
+    {
+        if (op == UnaryOp::Relu) return Each<kCount>([&](int i) { values[i] = M::Relu(values[i]); });
+        if (op == UnaryOp::Abs) return Each<kCount>([&](int i) { values[i] = M::Abs(values[i]); });
+        // The longer functions need the registers themselves.
+        alignas(Floats) float spilled[kCount * kLanes];
+        const Tile tile{spilled, 1, kCount * kLanes, kCount * kLanes};
+        Each<kCount>([&](int i) { M::Store(spilled + i * kLanes, values[i], kLanes); });
+        Elementwise<Isa>::Unary(op, tile, tile);
+        Each<kCount>([&](int i) { values[i] = M::Load(spilled + i * kLanes, kLanes); });
+    }
+
+    template <int kCount>
+    static KUKRI_INLINE void Binary(const Chain::Step& step, int64_t row, int64_t col, int64_t lanes,
+                                    Floats (&values)[kCount])
+    {
+        const auto combine = [&](const auto& operand) {
+            Elementwise<Isa>::WithArithmetic(step.binary, [&](auto function) {
+                Each<kCount>([&](int i) { values[i] = function(values[i], operand(i)); });
+            });
+        };
+        if (step.operand.data == nullptr) return combine([number = M::All(step.number)](int /*i*/) { return number; });
+        alignas(Floats) float loaded[kCount * kLanes];
+        Read<kCount>(step.operand, row, col, lanes, [&](int i, Floats x) { M::Store(loaded + i * kLanes, x, kLanes); });
+        asm("" : "+m"(loaded)); // in registers, it would push the values out
+        combine([&](int i) { return M::Load(loaded + i * kLanes, kLanes); });
+    }
+};
+
+} // namespace kukri::simd
