@@ -49,7 +49,9 @@ add_test(NAME simd_isas_share_no_code COMMAND ${CMAKE_NM} --defined-only $<TARGE
   COMMAND_EXPAND_LISTS)
 set_tests_properties(simd_isas_share_no_code PROPERTIES FAIL_REGULAR_EXPRESSION " [WT] ")
 
-if(KUKRI_BUILD_EXAMPLES)
-  add_test(NAME example_gemm_cpu COMMAND gemm_cpu)
-  add_test(NAME example_gemm_sim COMMAND gemm_sim)
-endif()
+foreach(name IN LISTS KUKRI_EXAMPLES)
+  add_test(NAME example_${name}_cpu COMMAND ${name}_cpu)
+  add_test(NAME example_${name}_sim COMMAND ${name}_sim)
+  set_tests_properties(example_${name}_sim PROPERTIES ENVIRONMENT "KUKRI_CHECK=1;KUKRI_AUTO_SYNC=0"
+    FAIL_REGULAR_EXPRESSION "error:|warning:")
+endforeach()

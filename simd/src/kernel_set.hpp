@@ -79,6 +79,11 @@ struct KernelSet {
     int64_t (*spin)(int64_t rounds);
 };
 
+struct RowScratch {
+    float* held[2]; // each has room for a row, rounded up to a vector
+    const float *weight, *bias;
+};
+
 struct ElementwiseKernels {
     void (*binary)(BinaryOp op, const Tile& dst, const Tile& a, const Tile& b);
     void (*unary)(UnaryOp op, const Tile& dst, const Tile& src);
@@ -92,8 +97,7 @@ struct ElementwiseKernels {
     void (*transpose)(char* dst, int64_t dstPitch, const char* src, int64_t srcPitch, int64_t rows, int64_t cols,
                       int64_t elementBytes);
     void (*chain)(const Chain& chain, const Elements& dst, int64_t rows, int64_t cols, bool streaming);
-    /// `held` has room for a row, rounded up to a vector.
-    void (*rows)(const RowJob& job, float* held, const float* weight, const float* bias);
+    void (*rows)(const RowJob& job, const RowScratch& scratch);
 };
 
 /// The kernels of one instruction set, by input type.

@@ -86,3 +86,37 @@ def test_copy_on_a_missing_path(compiler):
     void Run(Tensor<half, zZ<half>, Memory::L0A> a, Tensor<half, RowMajor> out) { Copy(out, a); }
     """
     assert "no such copy" in single_error(compile_source(compiler, source))
+
+
+CUSTOM = """
+#include <vector>
+#include "kukri/kukri.hpp"
+using namespace kukri;
+struct Op {{ {} }};
+Status Run(float* p) {{ return Elementwise<Arch::AtlasA2>{{}}(Output(p, {{8}}), Apply(Op{{}}, Input(p, {{8}}))); }}
+"""
+ON_TILES = (
+    "template <class T, class S> void Compute(const T& y, const T& x, const S& spare) const { Tanh(y, x, spare); }"
+)
+
+
+@compilers
+@pytest.mark.parametrize(
+    ("body", "facts"),
+    [
+        ("float operator()(float x) const { return x; }", ["CustomOperationRefused<Op, 1>", "void Compute(out, x...)"]),
+        ("template <class X> auto operator()(X x, X y) const { return x + y; }", ["a parameter for each argument"]),
+        (ON_TILES, ["if and only if it declares kTemporaries"]),
+        ("static constexpr int kTemporaries = 2;" + ON_TILES, ["TooFewTemporaries<3, 2>"]),
+        ("static constexpr int kTemporaries = 200;" + ON_TILES, ["BytesNeeded<", "BytesAvailable<188160>"]),
+        (
+            "std::vector<float> table; template <class X> auto operator()(X x) const { return x; }",
+            ["trivially copyable"],
+        ),
+        ("float* p; template <class X> auto operator()(X x) const { return x + Input(p, {8}); }", ["pass each Input"]),
+    ],
+)
+def test_custom_operation_that_breaks_the_contract(compiler, body, facts):
+    output = compile_source(compiler, CUSTOM.format(body))
+    assert output.count("error:") == 1, output
+    assert all(fact in output for fact in facts), output

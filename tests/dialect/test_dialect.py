@@ -17,7 +17,10 @@ def check(*args):
     return subprocess.run([sys.executable, ROOT / "tools/dialect/check.py", *args], capture_output=True, text=True)
 
 
-@pytest.mark.parametrize("source", ["ops/src/matmul/kernels.cpp", "examples/gemm.cpp", "tests/dialect/library.cpp"])
+SOURCES = [*ROOT.glob("ops/src/*/kernels.cpp"), *ROOT.glob("examples/*.cpp"), HERE / "library.cpp"]
+
+
+@pytest.mark.parametrize("source", sorted(str(path.relative_to(ROOT)) for path in SOURCES))
 def test_our_device_code_passes(source):
     result = check(ROOT / source)
     assert result.returncode == 0, result.stderr

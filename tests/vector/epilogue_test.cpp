@@ -76,6 +76,8 @@ TYPED_TEST(EpilogueTest, DIsNotReadWhenBetaIsZero)
     EXPECT_TRUE(c.Matches(run(3, c.Data()), [&](int64_t i) {
         return Expected{in.Sum(i).value * 2, 4 * in.Sum(i).error};
     }));
+    using Doubled = Gemm<TypeParam, float, Epilogue<decltype(acc * 2)>>;
+    EXPECT_THAT(Doubled{}({{in.shape, in.a.Data(), in.b.Data(), c.Data()}}), FailsWith("must come with the arguments"));
     EXPECT_THAT(run(3, nullptr), FailsWith("the epilogue's input 1 is null"));
     EXPECT_THAT(run(3, c.Data() + 1), FailsWith("C overlaps the epilogue's input 1"));
 }

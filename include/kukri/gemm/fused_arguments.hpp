@@ -37,16 +37,38 @@ struct BitMask {
     int64_t rows = 0, bytesPerRow = 0;
 };
 
+namespace detail {
+
+/// Whether its type says all about an expression.
+template <class Node>
+inline constexpr bool kHoldsNoData = false;
+template <int kIndex>
+inline constexpr bool kHoldsNoData<Product<kIndex>> = true;
+template <class Op, class... Arguments>
+inline constexpr bool kHoldsNoData<Call<Op, Arguments...>> = std::is_empty_v<Op> && (kHoldsNoData<Arguments> && ...);
+
+} // namespace detail
+
+/// Remembers whether it was given, since a forgotten epilogue would compute with zeros.
+template <class Expression>
+struct EpilogueArgument {
+    KUKRI_HOST_DEVICE EpilogueArgument() {}
+    KUKRI_HOST_DEVICE EpilogueArgument(const Expression& value) : expression(value), given(true) {}
+
+    Expression expression{};
+    bool given = detail::kHoldsNoData<Expression>;
+};
+
 template <class Product, class Expression>
 struct FusedArguments : Product {
-    Expression epilogue{};
+    EpilogueArgument<Expression> epilogue{};
     Workspace workspace{};
 };
 
 template <class Product, class Expression>
 struct MaskedArguments : Product {
     BitMask mask{};
-    Expression epilogue{};
+    EpilogueArgument<Expression> epilogue{};
     Workspace workspace{};
 };
 

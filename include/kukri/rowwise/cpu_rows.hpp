@@ -21,14 +21,14 @@ public:
         return false;
     }
 
-    template <class T, class In>
-    bool Run(const row::Softmax& /*op*/, const OutputArray<T>& y, const In& x)
+    template <class T>
+    bool Run(const row::Softmax& /*op*/, const OutputArray<T>& y, const InputArray<T>& x)
     {
         return Start(simd::RowOp::Softmax, 0, y, x);
     }
 
-    template <class T, class In>
-    bool Run(const row::LogSoftmax& /*op*/, const OutputArray<T>& y, const In& x)
+    template <class T>
+    bool Run(const row::LogSoftmax& /*op*/, const OutputArray<T>& y, const InputArray<T>& x)
     {
         return Start(simd::RowOp::LogSoftmax, 0, y, x);
     }

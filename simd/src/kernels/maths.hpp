@@ -12,6 +12,7 @@ struct Maths {
     using Floats = typename Isa::Floats;
     using Words = typename Isa::Words;
     using Ints = typename Isa::Ints;
+    static constexpr int64_t kFoldCols = 4 * Isa::kLanes;
 
     static KUKRI_INLINE Floats All(float value) { return value - Floats{}; }
     static KUKRI_INLINE Floats Abs(Floats x) { return (Floats)((Words)x & 0x7FFFFFFFU); }
@@ -39,13 +40,16 @@ struct Maths {
     }
 
     /// Combines value(col, lanes) over a row, in several chains, which is both quicker and more accurate than one.
-    template <class Value, class Combine>
-    static KUKRI_INLINE float Fold(int64_t count, float identity, const Value& value, const Combine& combine)
+    /// It calls meanwhile(col) once for each kFoldCols.
+    template <class Value, class Combine, class... Meanwhile>
+    static KUKRI_INLINE float Fold(int64_t count, float identity, const Value& value, const Combine& combine,
+                                   const Meanwhile&... meanwhile)
     {
         constexpr int64_t kLanes = Isa::kLanes;
         Floats chains[4] = {All(identity), All(identity), All(identity), All(identity)};
         int64_t col = 0;
-        for (; col + 4 * kLanes <= count; col += 4 * kLanes) {
+        for (; col + kFoldCols <= count; col += kFoldCols) {
+            (meanwhile(col), ...);
             KUKRI_UNROLL
             for (int i = 0; i < 4; ++i) chains[i] = combine(chains[i], value(col + i * kLanes, kLanes));
         }

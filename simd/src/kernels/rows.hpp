@@ -1,46 +1,53 @@
-// Softmax, the norms and the reductions. The first pass reads a row into the cache, and the later ones prefetch the
-// next.
+// Softmax, the norms and the reductions. While a row's last statistic is computed, the row before it is written and the
+// row after it fetched, so memory is busy in both directions throughout, as in a copy.
 #pragma once
 
 #include "kernels/transfer.hpp"
 
 namespace kukri::simd {
 
-template <class Isa, DType kType, bool kResidual>
+template <class Isa, DType kType, bool kResidual, RowOp kOp>
 class RowPasses {
     using Floats = typename Isa::Floats;
     using M = Maths<Isa>;
     using Format = typename Transfer<Isa>::template Format<kType>;
+    static constexpr int64_t kLanes = Isa::kLanes;
     static constexpr bool kConverts = kResidual || kType != DType::Float32;
 
 public:
-    KUKRI_INTERLEAVED static void Run(const RowJob& given, float* held, const float* weight, const float* bias)
+    KUKRI_INTERLEAVED static void Run(const RowJob& given, const RowScratch& scratch)
     {
         const RowJob job = given; // which no store can alias
+        RowPasses before(job, scratch, 0);
+        before.written_ = job.cols;
         for (int64_t row = 0; row < job.rows; ++row) {
-            const RowPasses passes(job, row, held);
-            switch (job.op) {
-                case RowOp::Softmax: passes.template Softmax<false>(); break;
-                case RowOp::LogSoftmax: passes.template Softmax<true>(); break;
-                case RowOp::LayerNorm: passes.template Normalize<true>(weight, bias); break;
-                case RowOp::RmsNorm: passes.template Normalize<false>(weight, bias); break;
-                case RowOp::Sum: passes.Reduce(0, job.constant, Add{}); break;
-                case RowOp::Max:
-                    passes.Reduce(-__builtin_inff(), 1, [](Floats a, Floats b) { return M::Larger(a, b); });
-                    break;
-            }
+            RowPasses passes(job, scratch, row);
+            passes.Measure([&](int64_t col) {
+                passes.PrefetchNext(col);
+                before.WriteSome();
+            });
+            before.WriteRest();
+            passes.StartWriting();
+            before = passes;
         }
+        before.WriteRest();
     }
 
 private:
-    KUKRI_INLINE RowPasses(const RowJob& job, int64_t row, float* held)
-        : job_(job),
+    struct Add {
+        KUKRI_INLINE Floats operator()(Floats a, Floats b) const { return a + b; }
+    };
+
+    KUKRI_INLINE RowPasses(const RowJob& job, const RowScratch& scratch, int64_t row)
+        : job_(&job),
           row_(row),
           cols_(job.cols),
-          held_(held),
           x_(RowOf(job.x, row)),
-          next_(RowOf(job.x, row + 1)),
-          nextResidual_(kResidual ? RowOf(job.residual, row + 1) : nullptr)
+          residual_(kResidual ? RowOf(job.residual, row) : nullptr),
+          y_(RowOf(job.y, row)),
+          held_(scratch.held[row % 2]),
+          weight_(scratch.weight),
+          bias_(scratch.bias)
     {
     }
 
@@ -49,31 +56,18 @@ private:
         return static_cast<char*>(matrix.data) + row * matrix.rowStride * Format::kBytes;
     }
 
-    struct Add {
-        KUKRI_INLINE Floats operator()(Floats a, Floats b) const { return a + b; }
-    };
-
     KUKRI_INLINE Floats Held(int64_t col, int64_t lanes) const { return M::Load(held_ + col, lanes); }
 
     KUKRI_INLINE Floats Hold(int64_t col, Floats value) const
     {
-        M::Store(held_ + col, value, Isa::kLanes);
+        M::Store(held_ + col, value, kLanes);
         return value;
-    }
-
-    /// Over a whole pass, this asks for the quarters of the next row from `kFirst` up to `kEnd`.
-    template <int kFirst, int kEnd>
-    KUKRI_INLINE void Prefetch(int64_t col) const
-    {
-        const uint64_t offset = static_cast<uint64_t>(kFirst * cols_ + (kEnd - kFirst) * col) * Format::kBytes / 4;
-        __builtin_prefetch(next_ + offset, 0, 2);
-        if constexpr (kResidual) __builtin_prefetch(nextResidual_ + offset, 0, 2);
     }
 
     KUKRI_INLINE Floats Fetch(int64_t col, int64_t lanes) const
     {
         const Floats x = Format::Load(x_, col, lanes);
-        return kResidual ? x + Format::Load(RowOf(job_.residual, row_), col, lanes) : x;
+        return kResidual ? x + Format::Load(residual_, col, lanes) : x;
     }
 
     /// After `Read`.
@@ -82,116 +76,166 @@ private:
         return kConverts ? Held(col, lanes) : Fetch(col, lanes);
     }
 
+    KUKRI_INLINE void PrefetchNext(int64_t col) const
+    {
+        KUKRI_UNROLL
+        for (int64_t at = 0; at < M::kFoldCols * Format::kBytes; at += kCacheLine) {
+            __builtin_prefetch(RowOf(job_->x, row_ + 1) + col * Format::kBytes + at, 0, 2);
+            if constexpr (kResidual)
+                __builtin_prefetch(RowOf(job_->residual, row_ + 1) + col * Format::kBytes + at, 0, 2);
+        }
+    }
+
     /// The first pass, which folds term(value) over the row.
-    template <class Term, class Combine>
-    KUKRI_INLINE float Read(float identity, const Term& term, const Combine& combine) const
+    template <class Term, class Combine, class... Meanwhile>
+    KUKRI_INLINE float Read(float identity, const Term& term, const Combine& combine,
+                            const Meanwhile&... meanwhile) const
     {
         const auto value = [&](int64_t col, int64_t lanes) {
             return term(kConverts ? Hold(col, Fetch(col, lanes)) : Fetch(col, lanes));
         };
-        const float result = M::Fold(cols_, identity, value, combine);
-        if (kResidual && job_.sum.data != nullptr)
-            Format::StoreRow(RowOf(job_.sum, row_), cols_, job_.streaming,
+        const float result = M::Fold(cols_, identity, value, combine, meanwhile...);
+        if (kResidual && job_->sum.data != nullptr)
+            Format::StoreRow(RowOf(job_->sum, row_), cols_, job_->streaming,
                              [&](int64_t col, int64_t lanes) { return Held(col, lanes); });
         return result;
     }
 
-    template <int kFirstQuarter, class Result>
-    KUKRI_INLINE void Write(const Result& result) const
-    {
-        Format::StoreRow(RowOf(job_.y, row_), cols_, job_.streaming, [&](int64_t col, int64_t lanes) {
-            Prefetch<kFirstQuarter, 4>(col);
-            return result(col, lanes);
-        });
-    }
-
-    /// In pieces, which keeps a long sum accurate.
-    template <class Combine>
-    KUKRI_INLINE void Reduce(float identity, float factor, const Combine& combine) const
-    {
-        constexpr int64_t kPiece = 8192, kAheadBytes = 2048;
-        Floats total = M::All(identity);
-        for (int64_t first = 0; first < cols_; first += kPiece) {
-            const auto value = [piece = x_ + first * Format::kBytes](int64_t col, int64_t lanes) {
-                __builtin_prefetch(piece + col * Format::kBytes + kAheadBytes);
-                return Format::Load(piece, col, lanes);
-            };
-            total = combine(total, M::All(M::Fold(Isa::Min(kPiece, cols_ - first), identity, value, combine)));
-        }
-        Transfer<Isa>::WithFormat(job_.y.type, [&](auto format) {
-            using F = decltype(format);
-            Isa::StoreFirst(static_cast<char*>(job_.y.data) + row_ * job_.y.rowStride * F::kBytes,
-                            F::Narrow(total * factor), F::kBytes);
-        });
-    }
-
-    template <bool kLogarithm>
-    KUKRI_INLINE void Softmax() const
-    {
-        // A NaN that this passes over still reaches the sum.
-        const float top = Read(
-            -__builtin_inff(), [](Floats x) { return x; }, [](Floats a, Floats b) { return Isa::AtLeast(a, b); });
-        const float total = M::Fold(
-            cols_, 0,
-            [&](int64_t col, int64_t lanes) {
-                Prefetch<0, 3>(col);
-                const Floats power = M::ExpOfNegative(Value(col, lanes) - top);
-                return kLogarithm ? power : Hold(col, power);
-            },
-            Add{});
-        const Floats last = kLogarithm ? M::Log(M::All(total)) : M::All(1 / total);
-        Write<3>([&](int64_t col, int64_t lanes) {
-            return kLogarithm ? Value(col, lanes) - top - last : Held(col, lanes) * last;
-        });
-    }
-
-    template <bool kCentres>
-    KUKRI_INLINE void Normalize(const float* weight, const float* bias) const
+    template <class Meanwhile>
+    KUKRI_INLINE void Measure(const Meanwhile& meanwhile)
     {
         const float share = 1 / static_cast<float>(cols_);
-        float first = 0, mean = 0, square = 0;
-        if constexpr (kCentres) {
+        if constexpr (kOp == RowOp::RmsNorm) {
+            scale_ = 1 / __builtin_sqrtf(Read(
+                                             0, [](Floats x) { return x * x; }, Add{}, meanwhile) *
+                                             share +
+                                         job_->constant);
+        } else if constexpr (kOp == RowOp::LayerNorm) {
             // A large mean would round away the digits that matter. Differences from one element keep them.
-            first = Fetch(0, 1)[0];
-            mean = share * Read(
-                               0, [&](Floats x) { return x - first; }, Add{});
-            square = M::Fold(
-                cols_, 0,
-                [&](int64_t col, int64_t lanes) {
-                    Prefetch<0, 1>(col);
-                    const Floats centred = Value(col, lanes) - first - mean;
-                    return centred * centred;
-                },
-                Add{});
+            shift_ = Fetch(0, 1)[0];
+            rest_ = share * Read(
+                                0, [&](Floats x) { return x - shift_; }, Add{});
+            const auto square = [&](int64_t col, int64_t lanes) { return Centred(col, lanes) * Centred(col, lanes); };
+            scale_ = 1 / __builtin_sqrtf(M::Fold(cols_, 0, square, Add{}, meanwhile) * share + job_->constant);
         } else {
-            square = Read(
-                0, [](Floats x) { return x * x; }, Add{});
+            // A NaN that the maximum passes over still reaches the sum.
+            shift_ = Read(
+                -__builtin_inff(), [](Floats x) { return x; }, [](Floats a, Floats b) { return Isa::AtLeast(a, b); });
+            const auto power = [&](int64_t col, int64_t lanes) {
+                const Floats value = M::ExpOfNegative(Value(col, lanes) - shift_);
+                return kOp == RowOp::Softmax ? Hold(col, value) : value;
+            };
+            const float total = M::Fold(cols_, 0, power, Add{}, meanwhile);
+            if constexpr (kOp == RowOp::Softmax) scale_ = 1 / total;
+            if constexpr (kOp == RowOp::LogSoftmax) rest_ = M::Log(M::All(total))[0];
         }
-        const float scale = 1 / __builtin_sqrtf(square * share + job_.constant);
-        Write<kCentres ? 1 : 0>([&](int64_t col, int64_t lanes) {
-            Floats y = (kCentres ? Value(col, lanes) - first - mean : Value(col, lanes)) * scale;
-            if (weight != nullptr) y *= M::Load(weight + col, lanes);
-            return bias != nullptr ? y + M::Load(bias + col, lanes) : y;
-        });
     }
 
-    const RowJob& job_;
-    int64_t row_, cols_;
+    KUKRI_INLINE Floats Centred(int64_t col, int64_t lanes) const { return Value(col, lanes) - shift_ - rest_; }
+
+    /// Writes the next `kCount` vectors, or part of one.
+    template <int kCount>
+    KUKRI_INLINE void Write(int64_t lanes = kLanes)
+    {
+        Floats y[kCount];
+        const auto each = [&](const auto& body) {
+            KUKRI_UNROLL
+            for (int i = 0; i < kCount; ++i) body(y[i], written_ + i * kLanes);
+        };
+        each([&](Floats& v, int64_t col) {
+            if constexpr (kOp == RowOp::Softmax) v = Held(col, lanes) * scale_;
+            if constexpr (kOp == RowOp::LogSoftmax) v = Centred(col, lanes);
+            if constexpr (kOp == RowOp::LayerNorm) v = Centred(col, lanes) * scale_;
+            if constexpr (kOp == RowOp::RmsNorm) v = Value(col, lanes) * scale_;
+        });
+        constexpr bool kNorm = kOp == RowOp::LayerNorm || kOp == RowOp::RmsNorm;
+        if (kNorm && weight_ != nullptr) each([&](Floats& v, int64_t col) { v *= M::Load(weight_ + col, lanes); });
+        if (kNorm && bias_ != nullptr) each([&](Floats& v, int64_t col) { v += M::Load(bias_ + col, lanes); });
+        if (lanes < kLanes) {
+            Isa::StoreFirst(y_ + written_ * Format::kBytes, Format::Narrow(y[0]), lanes * Format::kBytes);
+        } else if (job_->streaming) {
+            each([&](Floats& v, int64_t col) { Isa::Stream(y_ + col * Format::kBytes, Format::Narrow(v)); });
+        } else {
+            each([&](Floats& v, int64_t col) { Isa::Store(y_ + col * Format::kBytes, Format::Narrow(v)); });
+        }
+        written_ += kCount * lanes;
+    }
+
+    /// Streaming needs aligned vectors.
+    KUKRI_INLINE void StartWriting()
+    {
+        const int64_t lanes = Isa::Min(cols_, -reinterpret_cast<uintptr_t>(y_) / Format::kBytes % kLanes);
+        if (job_->streaming && lanes > 0) Write<1>(lanes);
+    }
+
+    KUKRI_INLINE void WriteSome()
+    {
+        if (written_ + M::kFoldCols <= cols_) Write<M::kFoldCols / kLanes>();
+    }
+
+    KUKRI_INLINE void WriteRest()
+    {
+        while (written_ < cols_) Write<1>(Isa::Min(kLanes, cols_ - written_));
+    }
+
+    const RowJob* job_;
+    int64_t row_, cols_, written_ = 0;
+    const char *x_, *residual_;
+    char* y_;
     float* held_;
-    const char *x_, *next_, *nextResidual_;
+    const float *weight_, *bias_;
+    float shift_ = 0, rest_ = 0, scale_ = 1;
 };
 
-template <class Isa>
-void RunRows(const RowJob& job, float* held, const float* weight, const float* bias)
+/// In pieces, which keeps a long sum accurate.
+template <class Isa, class Format, class Combine>
+KUKRI_INTERLEAVED void ReduceRows(const RowJob& job, float identity, const Combine& combine)
 {
-    const auto run = [&](auto type) {
-        constexpr DType kType = decltype(type)::value;
-        (job.residual.data != nullptr ? RowPasses<Isa, kType, true>::Run : RowPasses<Isa, kType, false>::Run)(
-            job, held, weight, bias);
-    };
-    if (job.x.type == DType::Float16) return run(std::integral_constant<DType, DType::Float16>{});
-    if (job.x.type == DType::BFloat16) return run(std::integral_constant<DType, DType::BFloat16>{});
-    run(std::integral_constant<DType, DType::Float32>{});
+    using M = Maths<Isa>;
+    constexpr int64_t kPiece = 8192;
+    for (int64_t row = 0; row < job.rows; ++row) {
+        const char* x = static_cast<const char*>(job.x.data) + row * job.x.rowStride * Format::kBytes;
+        auto total = M::All(identity);
+        for (int64_t first = 0; first < job.cols; first += kPiece) {
+            const auto value = [=](int64_t col, int64_t lanes) { return Format::Load(x, first + col, lanes); };
+            total = combine(total, M::All(M::Fold(Isa::Min(kPiece, job.cols - first), identity, value, combine)));
+        }
+        Transfer<Isa>::WithFormat(job.y.type, [&](auto format) {
+            using F = decltype(format);
+            Isa::StoreFirst(static_cast<char*>(job.y.data) + row * job.y.rowStride * F::kBytes,
+                            F::Narrow(total * job.constant), F::kBytes);
+        });
+    }
+}
+
+template <class Isa, DType kType>
+void RunRowsOf(const RowJob& job, const RowScratch& scratch)
+{
+    using Floats = typename Isa::Floats;
+    using Format = typename Transfer<Isa>::template Format<kType>;
+    const bool adds = job.residual.data != nullptr;
+    switch (job.op) {
+        case RowOp::Softmax: return RowPasses<Isa, kType, false, RowOp::Softmax>::Run(job, scratch);
+        case RowOp::LogSoftmax: return RowPasses<Isa, kType, false, RowOp::LogSoftmax>::Run(job, scratch);
+        case RowOp::LayerNorm:
+            return (adds ? RowPasses<Isa, kType, true, RowOp::LayerNorm>::Run
+                         : RowPasses<Isa, kType, false, RowOp::LayerNorm>::Run)(job, scratch);
+        case RowOp::RmsNorm:
+            return (adds ? RowPasses<Isa, kType, true, RowOp::RmsNorm>::Run
+                         : RowPasses<Isa, kType, false, RowOp::RmsNorm>::Run)(job, scratch);
+        case RowOp::Sum: return ReduceRows<Isa, Format>(job, 0, [](Floats a, Floats b) { return a + b; });
+        case RowOp::Max:
+            return ReduceRows<Isa, Format>(job, -__builtin_inff(),
+                                           [](Floats a, Floats b) { return Maths<Isa>::Larger(a, b); });
+    }
+}
+
+template <class Isa>
+void RunRows(const RowJob& job, const RowScratch& scratch)
+{
+    if (job.x.type == DType::Float16) return RunRowsOf<Isa, DType::Float16>(job, scratch);
+    if (job.x.type == DType::BFloat16) return RunRowsOf<Isa, DType::BFloat16>(job, scratch);
+    RunRowsOf<Isa, DType::Float32>(job, scratch);
 }
 
 } // namespace kukri::simd

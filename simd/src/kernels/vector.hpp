@@ -15,7 +15,7 @@
 #ifdef __clang__
 #define KUKRI_INTERLEAVED __attribute__((noinline, flatten))
 #else
-#define KUKRI_INTERLEAVED __attribute__((noinline, flatten, optimize("schedule-insns", "sched-pressure")))
+#define KUKRI_INTERLEAVED __attribute__((noinline, flatten, optimize("schedule-insns")))
 #endif
 #define KUKRI_UNROLL _Pragma("GCC unroll 16")
 

@@ -27,10 +27,10 @@ public:
                 scope.products[i].data += (strip.row - part.row) * products[i].rowStride + (strip.col - part.col);
             if constexpr (Fusion::kMasked) {
                 const auto out = unit_.Result(strip.rows, strip.cols);
-                keep(out, EvaluateTile(params_.epilogue, scope), strip);
+                keep(out, EvaluateTile(params_.epilogue.expression, scope), strip);
                 unit_.Store(InC(strip), out);
             } else {
-                StoreTile(params_.epilogue, scope, InC(strip));
+                StoreTile(params_.epilogue.expression, scope, InC(strip));
             }
         }
     }

@@ -64,10 +64,12 @@ private:
 
     static Status CheckEpilogue(Params params)
     {
+        if (!params.epilogue.given)
+            return Status::Error("the epilogue holds numbers or arrays, so it must come with the arguments");
         const Extents shape{params.shape.m, params.shape.n};
         auto c = detail::MakeArray<typename Fusion::Out>(params.c.data, shape, {params.MatrixC().layout.pitch, 1});
         detail::ArrayList arrays;
-        params.epilogue.Visit(arrays);
+        params.epilogue.expression.Visit(arrays);
         for (auto& entry : arrays.Entries()) entry.name = "the epilogue's " + entry.name;
         arrays(c);
         arrays.Entries().back().name = "C";

@@ -10,13 +10,13 @@ enum class RowOp : uint8_t { Softmax, LogSoftmax, LayerNorm, RmsNorm, Sum, Max }
 /// All column strides are 1. `x`, `y`, `residual` and `sum` have one floating-point type, except that the one column
 /// of a Sum or Max may have any. Null data leaves a part out.
 struct RowJob {
-    /// Each thread holds a row, a weight and a bias as floats.
+    /// Each thread holds two rows, a weight and a bias as floats.
     static constexpr int64_t kMaxCols = 1 << 20;
 
     RowOp op;
     int64_t rows, cols;
     Elements y, x;
-    Elements residual{}, sum{}; ///< the rows are x + residual, which is also stored in `sum`
+    Elements residual{}, sum{}; ///< a norm's rows are x + residual, which is also stored in `sum`
     Elements weight{}, bias{};  ///< one row each, for the norms
     float constant = 0;         ///< the epsilon of a norm, or the factor of a Sum
     bool streaming = false;     ///< as for `Store`
