@@ -22,7 +22,7 @@ function(kukri_test name)
   add_test(NAME ${name} COMMAND ${name}_test)
 endfunction()
 
-kukri_test(simd SOURCES simd/elementwise_test.cpp simd/gemm_test.cpp simd/numeric_test.cpp)
+kukri_test(simd SOURCES simd/elementwise_test.cpp simd/fused_test.cpp simd/gemm_test.cpp simd/numeric_test.cpp)
 kukri_test(gemm LIBRARIES kukri::sim_a2
   SOURCES gemm/can_implement_test.cpp gemm/options_test.cpp gemm/own_kernel_test.cpp gemm/types_test.cpp
     support/checked_main.cpp)

@@ -69,7 +69,7 @@ def test_output_may_replace_an_input(matmul, tmp_path):
     [
         (npy(B), "shapes (4, 5) and (4, 5) do not match"),
         (npy(A.astype(np.float64)), "a.npy is float64, which no NPU has; convert it with .astype(np.float32)"),
-        (npy(A.astype(np.int64)), "a.npy is int64"),
+        (npy(A.astype(np.int16)), "a.npy is int16"),
         (npy(A.astype(np.complex64)), "a.npy is complex64"),
         (npy(A.astype(np.float16)), "b is float32; since a is float16"),
         (npy(A.astype(object)), "Python objects"),

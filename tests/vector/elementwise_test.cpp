@@ -169,6 +169,32 @@ TYPED_TEST(ElementwiseTest, CustomOperationsNest)
     }));
 }
 
+/// Each element less the mean of its row of the tile.
+struct Centre {
+    static constexpr int kTemporaries = 2;
+
+    template <class Tile, class Spare>
+    KUKRI_DEVICE void Compute(const Tile& out, const Tile& x, const Spare& spare) const
+    {
+        Mul(out, ReduceRows<Reduction::Sum>(Get<0>(spare), x, Skip<1>(spare)), 1 / static_cast<float>(x.cols));
+        Sub(out, x, out);
+    }
+};
+
+TYPED_TEST(ElementwiseTest, ATileReducesAndBroadcasts)
+{
+    constexpr int64_t kRows = 50, kCols = 20, kPitch = 21; // the gap keeps the rows from being joined
+    const Array<TypeParam, float> x(kRows * kPitch, 1);
+    const Result<TypeParam, float> y(kRows * kCols);
+    EXPECT_TRUE(y.Matches(Elementwise<TypeParam>{}(Output(y.Data(), {kRows, kCols}),
+                                                   Apply(Centre{}, Input(x.Data(), {kRows, kCols}, {kPitch, 1}))),
+                          [&](int64_t i) {
+                              double mean = 0;
+                              for (int64_t col = 0; col < kCols; ++col) mean += x[i / kCols * kPitch + col] / kCols;
+                              return Expected{x[i / kCols * kPitch + i % kCols] - mean, 0x1p-22};
+                          }));
+}
+
 template <class ArchTag>
 struct KernelAxpy : VectorLoop<KernelAxpy<ArchTag>, ArchTag, half, half, float> {
     using Tile = VectorTile<ArchTag>;

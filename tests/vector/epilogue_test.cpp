@@ -164,6 +164,22 @@ TYPED_TEST(EpilogueTest, MaskedOutputsAreZero)
     }
 }
 
+TEST(EpilogueOnCpu, GateAndMaskWithPackedWeights)
+{
+    constexpr int64_t kM = 1600, kN = 448, kK = 20;
+    const Operands<Arch::Cpu, float> in({kM, kN, kK}, 2);
+    const PackedWeights<float> weights(in.b.Data(), RowMajor::Dense(kK, 2 * kN));
+    const std::vector<uint8_t> mask = RandomMask(kM, kN, kN / 8, 160, 50);
+    const Result<Arch::Cpu, float> c(kM * kN);
+    using Matmul = Gemm<Arch::Cpu, float, LayoutB<Prepacked>, Masked, Epilogue<decltype(gate - up)>>;
+    EXPECT_TRUE(
+        c.Matches(Matmul{}({{in.shape, in.a.Data(), &weights, c.Data()}, {mask.data(), kM, kN / 8}}), [&](int64_t i) {
+            return (mask[i / 8] >> i % 8 & 1) == 0
+                       ? Expected{0, 0}
+                       : Expected{in.Sum(i).value - in.Sum(i, 1).value, in.Sum(i).error + in.Sum(i, 1).error};
+        }));
+}
+
 TEST(EpilogueOnA2, EmptyTilesAreNotMultiplied)
 {
     using Matmul = Gemm<Arch::AtlasA2, half, Masked, L1Tile<128, 256, 64>>;

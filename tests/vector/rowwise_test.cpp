@@ -46,11 +46,12 @@ void CheckSoftmax(float centre)
                           return Expected{std::exp(x[i] - total[i / cols]), 0x1p-19 * std::exp(x[i] - total[i / cols])};
                       }))
             << cols;
-        EXPECT_TRUE(
-            logs.Matches(run(row::LogSoftmax{}, Output(logs.Data(), {rows, cols}), Input(x.Data(), {rows, cols})),
-                         [&](int64_t i) {
-                             return Expected{x[i] - total[i / cols], 0x1p-18};
-                         }))
+        EXPECT_TRUE(logs.Matches(run(row::LogSoftmax{}, Output(logs.Data(), {rows, cols}),
+                                     Input(x.Data(), {rows, cols}) * 1), // which the CPU cannot fuse
+
+                                 [&](int64_t i) {
+                                     return Expected{x[i] - total[i / cols], 0x1p-18};
+                                 }))
             << cols;
     }
 }
@@ -150,6 +151,24 @@ TYPED_TEST(RowwiseTest, ReductionsAndLosses)
                             0x1p-18};
         }));
     }
+}
+
+TYPED_TEST(RowwiseTest, NormInPlaceWithAWeightForEachBatch)
+{
+    constexpr int64_t kBatches = 3, kRows = 90, kCols = 200;
+    const Array<TypeParam, half> x(kBatches * kRows * kCols, 1), weight(kBatches * kCols, 2);
+    const Result<TypeParam, half> y(kBatches * kRows * kCols);
+    const Extents shape{kBatches, kRows, kCols};
+    ASSERT_TRUE(Elementwise<TypeParam>{}(Output(y.Data(), shape), Input(x.Data(), shape)).Ok());
+    const auto square =
+        RowSums(x, kBatches * kRows, kCols, [](double value, int64_t) { return 4 * value * value / kCols; });
+    const Status status =
+        Rowwise<TypeParam>{nullptr, 2}(row::RmsNorm{0}, Output(y.Data(), shape), Input(y.Data(), shape) * 2,
+                                       Input(weight.Data(), {kBatches, 1, kCols}));
+    EXPECT_TRUE(y.Matches(status, [&](int64_t i) {
+        return Expected{2 * x[i] / std::sqrt(square[i / kCols]) * weight[i / (kRows * kCols) * kCols + i % kCols],
+                        0x1p-20};
+    }));
 }
 
 TYPED_TEST(RowwiseTest, StridedRowsOfSeveralDimensions)

@@ -58,6 +58,10 @@ struct FormulaTouchesMemory {
 
 namespace detail {
 
+/// std::declval, which device code may not name.
+template <class T>
+KUKRI_HOST_DEVICE const T& Some();
+
 template <class T, class /*Each*/>
 using Repeat = T;
 
@@ -76,16 +80,14 @@ struct FormulaOf {
     using Type = void;
 };
 template <class Op, class... Values>
-struct FormulaOf<Op, Pack<Values...>,
-                 std::void_t<decltype(std::declval<const Op&>()(std::declval<const Values&>()...))>> {
-    using Type = std::decay_t<decltype(std::declval<const Op&>()(std::declval<const Values&>()...))>;
+struct FormulaOf<Op, Pack<Values...>, std::void_t<decltype(Some<Op>()(Some<Values>()...))>> {
+    using Type = std::decay_t<decltype(Some<Op>()(Some<Values>()...))>;
 };
 
 template <class Op, class Values, class = void>
 inline constexpr bool kComputes = false;
 template <class Op, class... Values>
-inline constexpr bool kComputes<
-    Op, Pack<Values...>, std::void_t<decltype(std::declval<const Op&>().Compute(std::declval<const Values&>()...))>> =
+inline constexpr bool kComputes<Op, Pack<Values...>, std::void_t<decltype(Some<Op>().Compute(Some<Values>()...))>> =
     true;
 
 struct NoScope {};

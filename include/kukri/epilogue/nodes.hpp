@@ -224,7 +224,7 @@ KUKRI_HOST_DEVICE constexpr auto AsTile(const T& value)
 }
 
 template <class T>
-using TileNode = decltype(AsTile(std::declval<T>()));
+using TileNode = std::conditional_t<kIsNode<T>, T, Filled>;
 
 /// Enables a function for expressions and numbers, of which at least one is an expression.
 template <class... Ts>
