@@ -94,11 +94,10 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=0.5)
     options = parser.parse_args()
     torch.set_num_threads(kukri.get_num_threads())
+    print(f"{kukri.get_num_threads()} threads, PyTorch {torch.__version__}")
     for name in options.dtype.split(","):
         dtype = getattr(torch, name)
-        print(
-            f"\n### {name}, {options.rows}x{options.cols}, {kukri.get_num_threads()} threads, PyTorch {torch.__version__}"
-        )
+        print(f"\n### {name}, {options.rows}x{options.cols}")
         print("\n| operator | Kukri (ms) | PyTorch (ms) | ratio |\n|---|--:|--:|--:|")
         for label, ours, theirs in (*vector_cases(dtype, options.rows, options.cols), *product_cases(dtype)):
             if options.only not in label:

@@ -105,7 +105,7 @@ ON_TILES = (
     ("body", "facts"),
     [
         ("float operator()(float x) const { return x; }", ["CustomOperationRefused<Op, 1>", "void Compute(out, x...)"]),
-        ("template <class X> auto operator()(X x, X y) const { return x + y; }", ["a parameter for each argument"]),
+        ("template <class X> auto operator()(X x, X y) const { return x + y; }", ["CustomOperationRefused<Op, 1>"]),
         (ON_TILES, ["if and only if it declares kTemporaries"]),
         ("static constexpr int kTemporaries = 2;" + ON_TILES, ["TooFewTemporaries<3, 2>"]),
         ("static constexpr int kTemporaries = 200;" + ON_TILES, ["BytesNeeded<", "BytesAvailable<188160>"]),

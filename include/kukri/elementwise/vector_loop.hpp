@@ -47,7 +47,11 @@ private:
     KUKRI_HOST_DEVICE auto Expression() const
     {
         using Op = detail::OwnTiles<Body>;
-        return Save(out_, detail::Call<Op, InputArray<In>...>{Op{{}, static_cast<const Body&>(*this)}, in_});
+        if constexpr (detail::kTakesTiles<Body, ArchTag, In...>) {
+            return Save(out_, detail::Call<Op, InputArray<In>...>{Op{{}, static_cast<const Body&>(*this)}, in_});
+        } else {
+            return Save(out_, detail::Refuse<CustomOperationRefused<Body, sizeof...(In)>>());
+        }
     }
 
     int64_t length_ = 0;

@@ -32,7 +32,7 @@ struct CustomOperationRefused {
         static_assert(
             detail::kRefused<CustomOperationRefused>,
             "Kukri: a custom operation needs a const template for any tile type, with a parameter for each "
-            "argument of Apply: either `auto operator()(x...)`, which returns an expression, or "
+            "input: either `auto operator()(x...)`, which returns an expression, or "
             "`void Compute(out, x...)`, with a last parameter `spare` if and only if it declares kTemporaries");
     }
 };
@@ -90,6 +90,14 @@ template <class Op, class... Values>
 inline constexpr bool kComputes<Op, Pack<Values...>, std::void_t<decltype(Some<Op>().Compute(Some<Values>()...))>> =
     true;
 
+/// Whether `Op` has the contract's `Compute`, for as many inputs as there are `Xs`.
+template <class Op, class ArchTag, class... Xs>
+inline constexpr bool kTakesTiles =
+    kComputes<Op, std::conditional_t<(kTemporariesOf<Op> > 0),
+                                     Pack<VectorTile<ArchTag>, Repeat<VectorTile<ArchTag>, Xs>...,
+                                          Temporaries<ArchTag, kTemporariesOf<Op>>>,
+                                     Pack<VectorTile<ArchTag>, Repeat<VectorTile<ArchTag>, Xs>...>>>;
+
 struct NoScope {};
 
 template <class Op, class Result>
@@ -140,12 +148,7 @@ template <class Op, class... Xs, class = detail::ForNodes<Xs...>>
 KUKRI_HOST_DEVICE constexpr auto Apply(const Op& op, const Xs&... xs)
 {
     using namespace detail;
-    using Tile = VectorTile<Arch::Target>;
     using Result = typename FormulaOf<Op, Pack<Repeat<TileValue<Arch::Target>, Xs>...>>::Type;
-    using Parameters =
-        std::conditional_t<(kTemporariesOf<Op> > 0),
-                           Pack<Tile, Repeat<Tile, Xs>..., Temporaries<Arch::Target, kTemporariesOf<Op>>>,
-                           Pack<Tile, Repeat<Tile, Xs>...>>;
     if constexpr (!std::is_trivially_copyable_v<Op>) {
         return Refuse<CustomOperationNotPlain<Op>>();
     } else if constexpr (kIsNode<Result>) {
@@ -154,7 +157,7 @@ KUKRI_HOST_DEVICE constexpr auto Apply(const Op& op, const Xs&... xs)
         } else {
             return MakeCall(Formula<Op, Result>{{}, op}, AsTile(xs)...);
         }
-    } else if constexpr (kComputes<Op, Parameters>) {
+    } else if constexpr (kTakesTiles<Op, Arch::Target, Xs...>) {
         return MakeCall(OwnTiles<Op>{{}, op}, AsTile(xs)...);
     } else {
         return Refuse<CustomOperationRefused<Op, sizeof...(Xs)>>();

@@ -228,6 +228,7 @@ using TileNode = std::conditional_t<kIsNode<T>, T, Filled>;
 
 /// Enables a function for expressions and numbers, of which at least one is an expression.
 template <class... Ts>
-using ForNodes = std::enable_if_t<(kIsNode<Ts> || ...) && ((kIsNode<Ts> || std::is_arithmetic_v<Ts>)&&...)>;
+using ForNodes =
+    std::enable_if_t<(kIsNode<Ts> || ...) && ((kIsNode<Ts> || std::is_arithmetic_v<Ts> || kIsElement<Ts>)&&...)>;
 
 } // namespace kukri::detail
