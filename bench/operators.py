@@ -45,7 +45,6 @@ def vector_cases(dtype: torch.dtype, rows: int, cols: int) -> Iterator[Case]:
         ("max", torch.amax, (x, -1)),
         ("layer_norm", F.layer_norm, (x, (cols,), row, row)),
         ("rms_norm", F.rms_norm, (x, (cols,), row, 1e-6)),
-        ("cross_entropy", F.cross_entropy, (x, labels)),
         ("mse_loss", F.mse_loss, (x, y)),
         ("cast", torch.Tensor.to, (x, torch.float16 if dtype == torch.float32 else torch.float32)),
         ("transpose", lambda m: m.T.contiguous(), (x,)),
@@ -54,6 +53,12 @@ def vector_cases(dtype: torch.dtype, rows: int, cols: int) -> Iterator[Case]:
     ]
     for name, theirs, args in same:
         yield name, partial(getattr(kukri, name), *args), partial(theirs, *args)
+    # PyTorch's mean overflows in float16.
+    yield (
+        "cross_entropy",
+        partial(kukri.cross_entropy, x, labels, reduction="none"),
+        partial(F.cross_entropy, x, labels, reduction="none"),
+    )
 
 
 def unfused(x: torch.Tensor, w: torch.Tensor, bias: torch.Tensor) -> torch.Tensor:
@@ -88,7 +93,7 @@ def compare_masked(dtype: torch.dtype, seconds: float) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--dtype", default="float32,bfloat16,float16")
-    parser.add_argument("--rows", type=int, default=8192, help="a multiple of 64")
+    parser.add_argument("--rows", type=int, default=16384, help="a multiple of 64")
     parser.add_argument("--cols", type=int, default=2048, help="a multiple of 16")
     parser.add_argument("--only", default="", help="only cases with this in their name")
     parser.add_argument("--seconds", type=float, default=0.5)

@@ -6,6 +6,9 @@ Each operator of the registry is a function here, such as ``kukri.matmul(a, b, t
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+# First, so that an environment with a newer C++ runtime than the system's loads that one, as its torch needs.
+import numpy  # noqa: F401
+
 from kukri import _core
 from kukri._core import get_num_threads, set_num_threads
 from kukri._functions import make_function

@@ -2,6 +2,8 @@
 
 import inspect
 import multiprocessing
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -82,6 +84,10 @@ def test_mistakes_are_named(args, kwargs, error, message):
 
 def test_the_signature_comes_from_the_registry():
     assert str(inspect.signature(kukri.matmul)).startswith("(a, b, bias=None, *, transpose_a=False")
+
+
+def test_torch_can_be_imported_afterwards():
+    subprocess.run([sys.executable, "-c", "import kukri, torch"], check=True)
 
 
 def test_thread_limit():

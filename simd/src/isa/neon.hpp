@@ -23,6 +23,7 @@ struct NeonVectors : Vectors<Isa, 4> {
     }
 
     static KUKRI_INLINE Floats MulAdd(Floats sum, Floats a, Floats b) { return vfmaq_f32(sum, a, b); }
+    static KUKRI_INLINE Floats Sqrt(Floats x) { return vsqrtq_f32(x); }
     static KUKRI_INLINE Floats FromHalf(Shorts v) { return vcvt_f32_f16(vreinterpret_f16_u16(v)); }
     static KUKRI_INLINE Shorts ToHalf(Floats v) { return vreinterpret_u16_f16(vcvt_f16_f32(v)); }
     static KUKRI_INLINE Words ZeroExtend(Shorts v) { return vmovl_u16(v); }

@@ -25,6 +25,13 @@ struct X86Vectors : Vectors<Isa, kLanes> {
         return sum;
     }
 
+    template <class Floats>
+    static KUKRI_INLINE Floats Sqrt(Floats x)
+    {
+        if constexpr (kLanes == 16) return _mm512_sqrt_ps(x);
+        if constexpr (kLanes == 8) return _mm256_sqrt_ps(x);
+    }
+
     // The instructions return their second operand if either is NaN.
     template <class Floats>
     static KUKRI_INLINE Floats AtLeast(Floats x, Floats bound)

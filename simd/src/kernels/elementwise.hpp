@@ -44,13 +44,13 @@ struct Elementwise {
         const auto map = [&](auto function) { Map(function, dst, src); };
         switch (op) {
             case UnaryOp::Abs: return map([](Floats x) { return M::Abs(x); });
-            case UnaryOp::Sqrt: return map([](Floats x) { return M::Sqrt(x); });
+            case UnaryOp::Sqrt: return map([](Floats x) { return Isa::Sqrt(x); });
             case UnaryOp::Exp: return map([](Floats x) { return M::Exp(x); });
             case UnaryOp::Log: return map([](Floats x) { return M::Log(x); });
             case UnaryOp::Copy: return map([](Floats x) { return x; });
             case UnaryOp::Round: return map([](Floats x) { return M::Round(x); });
             case UnaryOp::Relu: return map([](Floats x) { return M::Relu(x); });
-            case UnaryOp::Rsqrt: return map([](Floats x) { return 1.0F / M::Sqrt(x); });
+            case UnaryOp::Rsqrt: return map([](Floats x) { return 1.0F / Isa::Sqrt(x); });
             case UnaryOp::Tanh: return map([](Floats x) { return M::Tanh(x); });
             case UnaryOp::Sigmoid: return map([](Floats x) { return M::Sigmoid(x); });
             case UnaryOp::Erf: return map([](Floats x) { return M::Erf(x); });

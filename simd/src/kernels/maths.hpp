@@ -74,13 +74,6 @@ struct Maths {
         return (Floats)((Words)(a < b ? a : b) | (Words)(b < a ? b : a));
     }
 
-    static KUKRI_INLINE Floats Sqrt(Floats x)
-    {
-        KUKRI_UNROLL
-        for (int i = 0; i < Isa::kLanes; ++i) x[i] = __builtin_sqrtf(x[i]);
-        return x;
-    }
-
     /// To the nearest integer, ties to even.
     static KUKRI_INLINE Floats Round(Floats x)
     {

@@ -192,13 +192,20 @@ template <class Isa, class Format, class Combine>
 KUKRI_INTERLEAVED void ReduceRows(const RowJob& job, float identity, const Combine& combine)
 {
     using M = Maths<Isa>;
-    constexpr int64_t kPiece = 8192;
+    constexpr int64_t kPiece = 8192, kAheadBytes = 4096;
     for (int64_t row = 0; row < job.rows; ++row) {
         const char* x = static_cast<const char*>(job.x.data) + row * job.x.rowStride * Format::kBytes;
         auto total = M::All(identity);
         for (int64_t first = 0; first < job.cols; first += kPiece) {
             const auto value = [=](int64_t col, int64_t lanes) { return Format::Load(x, first + col, lanes); };
-            total = combine(total, M::All(M::Fold(Isa::Min(kPiece, job.cols - first), identity, value, combine)));
+            // The hardware's own prefetch stops at the end of each page.
+            const auto ahead = [=](int64_t col) {
+                KUKRI_UNROLL
+                for (int64_t at = 0; at < M::kFoldCols * Format::kBytes; at += kCacheLine)
+                    __builtin_prefetch(x + (first + col) * Format::kBytes + at + kAheadBytes, 0, 2);
+            };
+            total =
+                combine(total, M::All(M::Fold(Isa::Min(kPiece, job.cols - first), identity, value, combine, ahead)));
         }
         Transfer<Isa>::WithFormat(job.y.type, [&](auto format) {
             using F = decltype(format);

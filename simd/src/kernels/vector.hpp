@@ -76,6 +76,13 @@ struct Vectors {
         Store(dst, value);
     }
 
+    static KUKRI_INLINE Floats Sqrt(Floats x)
+    {
+        KUKRI_UNROLL
+        for (int i = 0; i < kLanes; ++i) x[i] = __builtin_sqrtf(x[i]);
+        return x;
+    }
+
     // Both keep a NaN in x.
     static KUKRI_INLINE Floats AtLeast(Floats x, Floats bound) { return bound > x ? bound : x; }
     static KUKRI_INLINE Floats AtMost(Floats x, Floats bound) { return bound < x ? bound : x; }

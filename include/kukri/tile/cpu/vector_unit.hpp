@@ -1,4 +1,4 @@
-// A thread as a vector core. Its tiles are strips that stay in L1, and floats are read where they lie.
+// A thread as a vector core. Its tiles are strips that stay in the cache, and floats are read where they lie.
 #pragma once
 
 #include <memory>
@@ -15,7 +15,7 @@ public:
     static constexpr int64_t kMaxRows = 256;
     static constexpr int64_t kElementsPerCore = 16384; ///< fewer do not pay for waking a thread
 
-    static constexpr int64_t MostElements(const VectorNeeds& /*needs*/) { return 2048; }
+    static constexpr int64_t MostElements(const VectorNeeds& needs) { return needs.temporaries <= 4 ? 4096 : 1024; }
     /// A row that spills to L2 is still quicker to keep than to compute again.
     static constexpr int64_t RowElements(const VectorNeeds& needs, int64_t pitch)
     {
