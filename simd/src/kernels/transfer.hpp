@@ -96,7 +96,7 @@ public:
                 }
                 store([=](int64_t col, int64_t lanes) {
                     char gathered[kLanes * F::kBytes] = {};
-                    for (int64_t i = 0; i < lanes; ++i)
+                    for (int64_t i = 0; i < Isa::Min(lanes, kLanes); ++i)
                         std::memcpy(gathered + i * F::kBytes, from + (col + i) * src.colStride * F::kBytes, F::kBytes);
                     return F::Load(gathered, 0, kLanes);
                 });
