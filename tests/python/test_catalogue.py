@@ -272,6 +272,13 @@ def test_packed_masks_and_what_is_not_read(target):
     np.testing.assert_array_equal(wide, np.minimum(a @ b, 2049))
 
 
+@targets
+@pytest.mark.parametrize("dtype", ROUNDING)
+def test_layer_norm_of_equal_values_is_zero(dtype, target):
+    rows = np.arange(990, 1010).repeat(777).reshape(20, 777).astype(dtype)
+    np.testing.assert_array_equal(kukri.layer_norm(rows, 777, target=target).astype(np.float32), 0)
+
+
 ONES = np.ones((3, 4), np.float32)
 LABELS = np.array([0, 1, 2])
 

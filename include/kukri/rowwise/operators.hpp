@@ -65,7 +65,8 @@ struct LayerNorm {
         const auto x = rows.Keep(input);
         (rows.Store(copy, x), ...);
         const auto shifted = Shifted<(In::kNeeds.loadBytes > 2)>(rows, x);
-        const auto centred = rows.Keep(shifted - rows.First(rows.Sum(shifted) * share));
+        // Dividing is exact for a row of equal values.
+        const auto centred = rows.Keep(shifted - rows.First(rows.Sum(shifted) / rows.Length()));
         const auto scale = rows.First(Rsqrt(rows.Sum(Square(centred)) * share + epsilon));
         rows.Store(y, centred * scale * rows.KeepColumns(weight) + rows.KeepColumns(bias));
     }
