@@ -46,14 +46,18 @@ struct Maths {
                                    const Meanwhile&... meanwhile)
     {
         constexpr int64_t kLanes = Isa::kLanes;
-        Floats chains[4] = {All(identity), All(identity), All(identity), All(identity)};
+        constexpr int64_t kPiece = 64 * kFoldCols; // a longer chain would lose digits
+        Floats total = All(identity);
         int64_t col = 0;
-        for (; col + kFoldCols <= count; col += kFoldCols) {
-            (meanwhile(col), ...);
-            KUKRI_UNROLL
-            for (int i = 0; i < 4; ++i) chains[i] = combine(chains[i], value(col + i * kLanes, kLanes));
+        while (col + kFoldCols <= count) {
+            Floats chains[4] = {All(identity), All(identity), All(identity), All(identity)};
+            for (const int64_t end = Isa::Min(count, col + kPiece); col + kFoldCols <= end; col += kFoldCols) {
+                (meanwhile(col), ...);
+                KUKRI_UNROLL
+                for (int i = 0; i < 4; ++i) chains[i] = combine(chains[i], value(col + i * kLanes, kLanes));
+            }
+            total = combine(total, combine(combine(chains[0], chains[1]), combine(chains[2], chains[3])));
         }
-        Floats total = combine(combine(chains[0], chains[1]), combine(chains[2], chains[3]));
         for (; col < count; col += kLanes) {
             const int64_t lanes = Isa::Min(kLanes, count - col);
             total = combine(total, LaneNumbers() < static_cast<int>(lanes) ? value(col, lanes) : All(identity));
