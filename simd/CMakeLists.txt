@@ -29,6 +29,7 @@ kukri_library(simd
   src/gemm/packed_matrix.cpp
   src/gemm/panels.cpp
   src/gemm/plan.cpp
+  src/gemm/quantized.cpp
   src/gemm/run.cpp
   src/isa/portable.cpp
   src/memory.cpp

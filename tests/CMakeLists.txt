@@ -26,6 +26,8 @@ kukri_test(simd SOURCES simd/elementwise_test.cpp simd/fused_test.cpp simd/gemm_
 kukri_test(gemm LIBRARIES kukri::sim_a2
   SOURCES gemm/can_implement_test.cpp gemm/options_test.cpp gemm/own_kernel_test.cpp gemm/types_test.cpp
     support/checked_main.cpp)
+kukri_test(family LIBRARIES kukri::sim_a2
+  SOURCES gemm/prologues_test.cpp gemm/schedules_test.cpp support/checked_main.cpp)
 kukri_test(vector LIBRARIES kukri::sim_a2
   SOURCES vector/elementwise_test.cpp vector/epilogue_test.cpp vector/maths_test.cpp vector/relayout_test.cpp
     vector/rowwise_test.cpp support/checked_main.cpp)

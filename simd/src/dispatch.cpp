@@ -22,12 +22,14 @@ struct Isa {
     const char* name;
     const KernelSet *float32, *float16, *bfloat16, *int8;
     const ElementwiseKernels* elementwise;
+    const QuantizedKernels* quantized;
     bool preferred = true;
 };
 
 Isa Base(const char* name, const IsaKernels& kernels)
 {
-    return {name, &kernels.float32, &kernels.float16, &kernels.bfloat16, &kernels.int8, &kernels.elementwise};
+    return {name,          &kernels.float32,     &kernels.float16,  &kernels.bfloat16,
+            &kernels.int8, &kernels.elementwise, &kernels.quantized};
 }
 
 [[maybe_unused]] Isa WithInt8(const char* name, Isa isa, const KernelSet& int8)
@@ -133,6 +135,8 @@ const KernelSet& ActiveKernels(DType input)
 }
 
 const ElementwiseKernels& ActiveElementwise() { return *Active().elementwise; }
+
+const QuantizedKernels& ActiveQuantized() { return *Active().quantized; }
 
 double MeasurePeak(DType type, int threads)
 {

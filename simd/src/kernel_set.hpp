@@ -100,14 +100,47 @@ struct ElementwiseKernels {
     void (*rows)(const RowJob& job, const RowScratch& scratch);
 };
 
+/// Rows of quantised weights, from some row on.
+struct QuantizedRows {
+    const char *data, *scales, *zeros;
+    int64_t pitch, groups, groupSize;
+    int bits;
+    DType type; // of the scales and zero points
+};
+
+/// sums[vector][row] = vectors[vector] . weights[row], for at most kMaxDotCols vectors.
+struct QuantizedDots {
+    QuantizedRows weights;
+    int64_t rows, depth, vectors;
+    /// Each vector as the lanes meet it: for every vector of words, and each value of a word, that value's partners.
+    /// They are divided by the value's place in its half of the word, and padded with zeros.
+    const float* spread;
+    int64_t spreadPitch;
+    const float* groupSums; // of each vector, with rows of `groupPitch`, padded with zeros
+    const int32_t* groupOf; // each 32 values of K, padded
+    float* scales;          // room for kMaxDotCols rows of `groupPitch`
+    int64_t groupPitch;
+    float* sums;
+    int64_t sumsPitch;
+};
+
+struct QuantizedKernels {
+    int64_t lanes;
+    void (*dots)(const QuantizedDots& job);
+    /// Writes values k to k + depth of each row, in the scales' type. k is a multiple of 16.
+    void (*widen)(char* dst, int64_t dstPitch, const QuantizedRows& weights, int64_t rows, int64_t k, int64_t depth);
+};
+
 /// The kernels of one instruction set, by input type.
 struct IsaKernels {
     KernelSet float32, float16, bfloat16, int8;
     ElementwiseKernels elementwise;
+    QuantizedKernels quantized;
 };
 
 const KernelSet& ActiveKernels(DType input);
 const ElementwiseKernels& ActiveElementwise();
+const QuantizedKernels& ActiveQuantized();
 
 Output RowMajorOutput(void* data, int64_t pitchBytes, DType type);
 

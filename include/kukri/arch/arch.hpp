@@ -11,7 +11,8 @@ struct Cpu {};
 
 /// Ascend 910B1 to 910B4, and A3: on a card or on the virtual NPU.
 struct AtlasA2 {
-    static constexpr int kEventIds = 8; ///< for each ordered pair of pipes
+    static constexpr int kEventIds = 8;      ///< for each ordered pair of pipes
+    static constexpr int kHandOffStages = 3; ///< in a ring between a cube core and its vector cores
     static constexpr int64_t kMaxMmadExtent = 4095;
 
     KUKRI_HOST_DEVICE static constexpr int64_t Capacity(Memory memory)
@@ -56,7 +57,7 @@ using Stream = void*;
 enum class Cores : uint8_t { Cube, Vector, Mixed };
 
 /// What a kernel can ask about the core that runs it: `HasMatrixUnit()` and `HasVectorUnit()`, its block's `Index()` of
-/// `Count()`, and a vector core's `VectorIndex()` of `VectorCount()`.
+/// `Count()`, and a vector core's `VectorIndex()` of `VectorCount()`. `Abort(reason)` fails the launch.
 template <class ArchTag>
 struct ThisCore;
 

@@ -20,6 +20,7 @@ struct ThisCore<Arch::Cpu> {
     static constexpr bool HasVectorUnit() { return true; }
     static int64_t VectorIndex() { return Index(); }
     static int64_t VectorCount() { return Count(); }
+    [[noreturn]] static void Abort(const char* reason) { throw std::invalid_argument(reason); }
 
 private:
     friend struct Runtime<Arch::Cpu>;

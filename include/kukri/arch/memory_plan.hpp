@@ -13,7 +13,7 @@ enum class Pipe : uint8_t {
     MTE2, ///< GM to L1 or UB
     MTE1, ///< L1 to L0A, L0B and the bias table
     M,    ///< the cube
-    FIX,  ///< L0C to GM
+    FIX,  ///< L0C to GM or L1
     V,    ///< the vector unit
     MTE3, ///< UB to GM
     S,    ///< the scalar unit

@@ -104,6 +104,30 @@ struct zZ {
     }
 };
 
+/// A matrix as memory sees it: `count` runs of `length` elements, `pitch` apart.
+struct Lines {
+    int64_t count, length, pitch;
+
+    KUKRI_HOST_DEVICE constexpr int64_t Size() const { return count * pitch; }
+};
+
+KUKRI_HOST_DEVICE constexpr Lines LinesOf(const RowMajor& layout) { return {layout.rows, layout.cols, layout.pitch}; }
+KUKRI_HOST_DEVICE constexpr Lines LinesOf(const ColumnMajor& layout)
+{
+    return {layout.cols, layout.rows, layout.pitch};
+}
+template <class T>
+KUKRI_HOST_DEVICE constexpr Lines LinesOf(const zN<T>& layout)
+{
+    constexpr int64_t kWidth = Fractal<T>::kWidth;
+    return {CeilDiv(layout.cols, kWidth), layout.rows * kWidth, layout.pitch * kWidth};
+}
+template <class T>
+KUKRI_HOST_DEVICE constexpr Lines LinesOf(const nZ<T>& layout)
+{
+    return LinesOf(zN<T>{layout.cols, layout.rows, layout.pitch});
+}
+
 /// The order of L0C: zN with 16 x 16 fractals. With kFlagged, unit flags hand it from the multiply to the store.
 template <bool kFlagged>
 struct Sums {

@@ -22,12 +22,22 @@ public:
     {
     }
 
+    Span(std::string_view name, uintptr_t start, int64_t elementBytes, const Lines& lines)
+        : Span(name, start, elementBytes, lines.count, lines.length, lines.pitch)
+    {
+    }
+
     template <class T, class Layout>
     Span(std::string_view name, const Tensor<T, Layout>& matrix)
-        : Span(name, reinterpret_cast<uintptr_t>(matrix.address.pointer), sizeof(T),
-               std::is_same_v<Layout, RowMajor> ? matrix.Rows() : matrix.Cols(),
-               std::is_same_v<Layout, RowMajor> ? matrix.Cols() : matrix.Rows(), matrix.layout.pitch)
+        : Span(name, reinterpret_cast<uintptr_t>(matrix.address.pointer), sizeof(T), LinesOf(matrix.layout))
     {
+    }
+
+    /// All that lies between this and its like, `elements` further on.
+    Span Reaching(int64_t elements) const
+    {
+        if (elements == 0 || Empty() || !Check().Ok()) return *this;
+        return {name_, start_, size_, 1, (lines_ - 1) * pitch_ + length_ + elements, 0};
     }
 
     Status Check() const

@@ -22,9 +22,19 @@ using simd::DType;
 template <class T, class... Choices>
 inline constexpr bool kIsOneOf = (std::is_same_v<T, Choices> || ...);
 
+/// Two integers from -8 to 7 in a byte, the first in the low half. Sizes and pitches count these pairs.
+enum class Int4x2 : int8_t {};
+
+template <class T>
+inline constexpr bool kIsInteger = std::is_integral_v<T> || std::is_same_v<T, Int4x2>;
+
 /// The type in which products of T are summed.
 template <class T>
-using Accumulator = std::conditional_t<std::is_integral_v<T>, int32_t, float>;
+using Accumulator = std::conditional_t<kIsInteger<T>, int32_t, float>;
+
+/// The type of a product of T, unless another is asked for.
+template <class T>
+using DefaultOutput = std::conditional_t<kIsInteger<T>, int32_t, T>;
 
 template <class T>
 inline constexpr bool kIsElement = kIsOneOf<T, float, half, bfloat16_t, int8_t, int32_t>;

@@ -13,11 +13,18 @@ struct Position {
     int64_t outer[Extents::kRows] = {};
 };
 
+/// A GEMM's sums, from some corner on. Where K was split, each is the total of `parts` matrices `partStride` apart.
+template <class Sum>
+struct SumsAt {
+    Strided<const Sum> products[2] = {};
+    int64_t parts = 1, partStride = 0;
+};
+
 template <class Unit, class Sum = float>
 struct Scope {
     Unit& unit;
     Position at;
-    Strided<const Sum> products[2] = {}; ///< at the region's corner
+    SumsAt<Sum> sums{}; ///< at the region's corner
 };
 
 /// Strides count elements, and are 0 wherever the extent is 1, so that an array broadcasts as it stands.
@@ -169,7 +176,13 @@ struct Product {
     template <class Scope, class Tile, class Spare>
     KUKRI_DEVICE Tile Evaluate(const Scope& scope, const Tile& out, const Spare& /*spare*/) const
     {
-        return scope.unit.Load(out, scope.products[kIndex]);
+        const auto& sums = scope.sums;
+        if constexpr (!Tile::kOnCpu) {
+            if (sums.parts > 1)
+                return scope.unit.Widen(out,
+                                        scope.unit.LoadTotal(out, sums.products[kIndex], sums.parts, sums.partStride));
+        }
+        return scope.unit.Load(out, sums.products[kIndex]);
     }
 };
 

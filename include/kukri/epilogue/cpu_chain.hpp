@@ -70,7 +70,7 @@ private:
     template <int kIndex>
     bool Locate(const Product<kIndex>& /*sums*/, simd::Elements& place) const
     {
-        place = Describe(scope_.products[kIndex]);
+        place = Describe(scope_.sums.products[kIndex]);
         return true;
     }
 

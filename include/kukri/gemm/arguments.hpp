@@ -5,6 +5,7 @@
 
 #include "kukri/core/tensor.hpp"
 #include "kukri/gemm/options.hpp"
+#include "kukri/gemm/tiling/tiling.hpp"
 #include "kukri/simd/gemm.hpp"
 
 namespace kukri {
@@ -48,32 +49,54 @@ public:
     }
 };
 
-/// A tile of all zeros is left to the library.
-struct Tiling {
-    GemmShape l1{}, l0{};
-};
-
 /// Stands in the arguments of a description that has no `Bias` option, and takes no pointer.
 struct NoBias {};
 
-template <class A, class B, class C, class BiasElement>
+namespace detail {
+
+/// How an operand is passed. A prologue names a layout of its own, and specialises this.
+template <class T, class Layout>
+struct OperandArgument {
+    using Type = MatrixArgument<const T>;
+};
+template <class T>
+struct OperandArgument<T, Prepacked> {
+    using Type = const PackedWeights<T>*;
+};
+
+template <class BiasElement>
+using BiasArgument = MatrixArgument<const std::conditional_t<std::is_void_v<BiasElement>, NoBias, BiasElement>>;
+
+} // namespace detail
+
+template <class AType, class BType, class CType, class BiasType>
 struct GemmArguments {
+    using A = AType;
+    using B = BType;
+    using C = CType;
+    using BiasElement = BiasType;
     static constexpr bool kPrepacked = std::is_same_v<typename B::Layout, Prepacked>;
     static constexpr bool kHasBias = !std::is_void_v<BiasElement>;
 
     GemmShape shape;
-    MatrixArgument<const typename A::Element> a;
-    std::conditional_t<kPrepacked, const PackedWeights<typename B::Element>*, MatrixArgument<const typename B::Element>>
-        b;
+    typename detail::OperandArgument<typename A::Element, typename A::Layout>::Type a;
+    typename detail::OperandArgument<typename B::Element, typename B::Layout>::Type b;
     MatrixArgument<typename C::Element> c;
-    MatrixArgument<const std::conditional_t<kHasBias, BiasElement, NoBias>> bias{}; ///< may be null
-    Tiling tiling{};                                                                ///< with `RuntimeTiles` only
+    detail::BiasArgument<BiasElement> bias{}; ///< may be null
+    Tiling tiling{};
     int cores = 0; ///< the most that `DeviceGemm` may use; 0 for all
 
     KUKRI_HOST_DEVICE auto MatrixA() const { return a.template As<typename A::Layout>(shape.m, shape.k); }
-    KUKRI_HOST_DEVICE auto MatrixB() const { return b.template As<typename B::Layout>(shape.k, shape.n); }
-    KUKRI_HOST_DEVICE auto MatrixC() const { return c.template As<RowMajor>(shape.m, shape.n); }
-    KUKRI_HOST_DEVICE auto BiasRow() const { return bias.template As<RowMajor>(1, shape.n); }
+    /// An epilogue that reads two products makes B, and the bias, twice as wide.
+    KUKRI_HOST_DEVICE auto MatrixB(int64_t products = 1) const
+    {
+        return b.template As<typename B::Layout>(shape.k, products * shape.n);
+    }
+    KUKRI_HOST_DEVICE auto MatrixC() const { return c.template As<typename C::Layout>(shape.m, shape.n); }
+    KUKRI_HOST_DEVICE auto BiasRow(int64_t products = 1) const
+    {
+        return bias.template As<RowMajor>(1, products * shape.n);
+    }
 };
 
 } // namespace kukri

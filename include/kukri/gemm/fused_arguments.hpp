@@ -1,4 +1,4 @@
-// What a GEMM with an epilogue or a mask is called with.
+// What a GEMM with an epilogue, a mask or a workspace is called with.
 #pragma once
 
 #include "kukri/epilogue/custom.hpp"
@@ -75,10 +75,14 @@ struct MaskedArguments : Product {
 namespace detail {
 
 /// Everything that happens to the sums.
-template <class ExpressionType, class OutType, bool kIsMasked, class NeighbourType>
+template <class ExpressionType, class CType, bool kIsMasked, class NeighbourType>
 struct FusionOf {
     using Expression = ExpressionType;
-    using Out = OutType;
+    using C = CType;
+    using Out = typename C::Element;
+    template <class Product>
+    using Arguments =
+        std::conditional_t<kIsMasked, MaskedArguments<Product, Expression>, FusedArguments<Product, Expression>>;
     using Neighbour = NeighbourType;
     static constexpr bool kMasked = kIsMasked;
 
@@ -93,32 +97,40 @@ struct FusionOf {
     static constexpr int kProducts = kNeeds.products;
     using Checked = typename CheckUb<FusionOf, Neighbour>::Checked;
 
+    static constexpr bool kIdentity = std::is_same_v<Expression, Product<0>>;
     static constexpr bool kRelu = std::is_same_v<Expression, decltype(Relu(Product<0>{}))>;
     /// Whether a cube's store can do it all.
     template <class Sum>
     static constexpr bool kStoreSuffices =
-        !kMasked && (kRelu || std::is_same_v<Expression, Product<0>>)&&(
-                        std::is_same_v<Out, Sum> || (std::is_same_v<Sum, float> && sizeof(Out) == 2));
+        !kMasked && (kRelu || kIdentity) &&
+        (std::is_same_v<Out, Sum> || (std::is_same_v<Sum, float> && sizeof(Out) == 2));
 };
 
-/// The arguments of a block, with C of another type.
-template <class BlockParams, class Out>
-struct WithOutput;
-template <class A, class B, class C, class BiasElement, class Out>
-struct WithOutput<GemmArguments<A, B, C, BiasElement>, Out> {
-    using Type = GemmArguments<A, B, Matrix<Out>, BiasElement>;
+/// The sums go straight to C, and the arguments have neither an epilogue nor a workspace.
+template <class CType>
+struct Unfused {
+    using C = CType;
+    using Out = typename C::Element;
+    template <class Product>
+    using Arguments = Product;
+    using Neighbour = Beside<>;
+    static constexpr bool kMasked = false, kIdentity = true, kRelu = false;
+    static constexpr int kProducts = 1;
+    template <class Sum>
+    static constexpr bool kStoreSuffices = true;
 };
 
-/// What the block sees: the sums' own type, and a B whose pitch spans all the products.
+template <class Fusion>
+inline constexpr bool kIsFused = !std::is_same_v<Fusion, Unfused<typename Fusion::C>>;
+
+/// What the block sees: no C, no operand that a prologue supplies, and a B whose pitch spans all the products.
 template <class BlockParams, class Params>
 KUKRI_HOST_DEVICE BlockParams ForBlock(const Params& params, int products)
 {
-    BlockParams sums{params.shape, params.a, params.b, nullptr, params.bias, params.tiling, params.cores};
-    if constexpr (!BlockParams::kPrepacked) {
-        sums.shape.n *= products;
-        sums.b.ld = sums.MatrixB().layout.pitch;
-        sums.shape.n = params.shape.n;
-    }
+    BlockParams sums{params.shape, nullptr, nullptr, nullptr, params.bias, params.tiling, params.cores};
+    if constexpr (std::is_same_v<typename BlockParams::A, typename Params::A>) sums.a = params.a;
+    if constexpr (std::is_same_v<typename BlockParams::B, typename Params::B>) sums.b = params.b;
+    if constexpr (!BlockParams::kPrepacked) sums.b.ld = sums.MatrixB(products).layout.pitch;
     return sums;
 }
 

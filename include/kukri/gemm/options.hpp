@@ -37,6 +37,7 @@ struct L1Tile;
 struct L0Tile;
 struct MainLoop;
 struct Schedule;
+struct Prologue;
 struct Epilogue;
 struct Mask;
 struct L1Stages;
@@ -44,6 +45,8 @@ struct L0Stages;
 struct AccumulatorStages;
 struct UnitFlag;
 struct ShuffleK;
+struct Preload;
+struct ResidentA;
 } // namespace key
 
 } // namespace detail
@@ -64,7 +67,10 @@ template <class Expression> struct Epilogue : detail::TypeOption<detail::key::Ep
 /// A bit mask comes with the arguments, and C is 0 wherever its bit is clear.
 struct Masked { using Key = detail::key::Mask; };
 
-/// The order in which cores take the tiles of C.
+/// What an operand goes through on its way in: Repack, Dequantize or BackToBack.
+template <class Step> struct Prologue : detail::TypeOption<detail::key::Prologue, Step> {};
+
+/// How the cores share the work: an order of tiles such as Swizzle, or one of the schedules of scheduler/.
 template <class Scheduler> struct Schedule : detail::TypeOption<detail::key::Schedule, Scheduler> {};
 
 /// The M x N tile of C that a core owns, and how much of K it fetches at a time. All zeros: the builder's choice.
@@ -95,7 +101,21 @@ struct ShuffleK {
     static constexpr bool kValue = kOn;
 };
 
-/// The policy of the loop over K: any of L1Stages, L0Stages, AccumulatorStages, UnitFlag and ShuffleK.
+/// Fetches the start of a core's next tile while it finishes this one.
+template <bool kOn>
+struct Preload {
+    using Key = detail::key::Preload;
+    static constexpr bool kValue = kOn;
+};
+
+/// Keeps a tile's rows of A in L1 over all of K, and gives each core neighbouring tiles that share them.
+template <bool kOn>
+struct ResidentA {
+    using Key = detail::key::ResidentA;
+    static constexpr bool kValue = kOn;
+};
+
+/// The policy of the loop over K: any of the seven options above.
 template <class... Options>
 struct MainLoop {
     using Key = detail::key::MainLoop;
@@ -103,15 +123,24 @@ struct MainLoop {
     static constexpr int kL0Stages = detail::Pick<L0Stages<2>, Options...>::kValue;
     static constexpr int kAccumulatorStages = detail::Pick<AccumulatorStages<1>, Options...>::kValue;
     static constexpr bool kShuffleK = detail::Pick<ShuffleK<true>, Options...>::kValue;
+    static constexpr bool kPreload = detail::Pick<Preload<true>, Options...>::kValue;
+    static constexpr bool kResidentA = detail::Pick<ResidentA<false>, Options...>::kValue;
+    static constexpr bool kAtRunTime = false;
     template <bool kDefault>
     static constexpr bool kUnitFlag = detail::Pick<UnitFlag<kDefault>, Options...>::kValue;
 
 private:
-    using Keys = detail::KeySet<detail::key::L1Stages, detail::key::L0Stages, detail::key::AccumulatorStages,
-                                detail::key::UnitFlag, detail::key::ShuffleK>;
-    static_assert(
-        Keys::kKnows<Options...> && Keys::kOnceEach<Options...>,
-        "Kukri: MainLoop takes L1Stages, L0Stages, AccumulatorStages, UnitFlag and ShuffleK, at most once each");
+    using Keys =
+        detail::KeySet<detail::key::L1Stages, detail::key::L0Stages, detail::key::AccumulatorStages,
+                       detail::key::UnitFlag, detail::key::ShuffleK, detail::key::Preload, detail::key::ResidentA>;
+    static_assert(Keys::kKnows<Options...> && Keys::kOnceEach<Options...>,
+                  "Kukri: MainLoop takes L1Stages, L0Stages, AccumulatorStages, UnitFlag, ShuffleK, Preload and "
+                  "ResidentA, at most once each");
+};
+
+/// In place of a MainLoop: ShuffleK and ResidentA come with the arguments' tiling.
+struct RuntimeLoop : MainLoop<> {
+    static constexpr bool kAtRunTime = true;
 };
 
 /// The layout of weights that were packed ahead of time into `PackedWeights`.

@@ -270,7 +270,7 @@ private:
     KUKRI_DEVICE Tile NewStatistic()
     {
         if (statistics_ == Room::kValue.statistics)
-            Unit::Abort("a row-wise operation made more statistics than its kRoom declares");
+            ThisCore<ArchTag>::Abort("a row-wise operation made more statistics than its kRoom declares");
         return StatisticRoom(++statistics_);
     }
 

@@ -12,7 +12,7 @@ namespace kukri::simd {
 struct GemmPlan::Job {
     Operand x, y;
     int64_t rows, cols, depth;
-    int64_t firstCol; // locates y among pre-packed panels
+    int64_t firstCol; // locates y among pre-packed panels or quantised rows
     Output out;       // at the job's first element; holds the transpose when the plan is swapped
     const char* bias; // at that element's column of C, or null
     const GemmSink* sink = nullptr;
@@ -33,6 +33,9 @@ struct GemmPlan::Scratch {
     int64_t sums, sumsPitch;
     int64_t total;
 };
+
+/// The problem's quantised B from one of its columns on.
+QuantizedRows QuantizedFrom(const GemmProblem& problem, int64_t row);
 
 /// Rows that the dot-product path finishes at a time.
 constexpr int64_t kDotRows = 4096;

@@ -153,6 +153,7 @@ private:
         const int64_t stepBytes = std::min(panelCols, RoundUp(block.cols, kernels_.lanes)) * kWordBytes;
         const Panels buffer{scratch_, CeilDiv(depth, kernels_.valuesPerWord) * stepBytes, stepBytes};
 
+        if (plan_.problem_.quantizedB.bits != 0) return Dequantized(buffer, block, k, depth);
         const PackedMatrix* packed = plan_.problem_.packedB;
         if (packed == nullptr) {
             const Operand y = job_.y.At(block.col, k);
@@ -170,6 +171,22 @@ private:
             const Operand stored{first + panel * packed->panelBytes_, SizeOf(packed->type_), packed->stepBytes_};
             kernels_.pack({buffer.data + panel * buffer.panelBytes, 0, stepBytes}, stored.At(0, k),
                           std::min(panelCols, block.cols - panel * panelCols), depth, nullptr);
+        }
+        return buffer;
+    }
+
+    /// A vector's worth of lines at a time, through the staging area, which is free until x needs it.
+    Panels Dequantized(const Panels& buffer, const GemmTile& block, int64_t k, int64_t depth) const
+    {
+        char* lines = scratch_ + at_.staging;
+        for (int64_t col = 0; col < block.cols && depth > 0; col += kernels_.lanes) {
+            const int64_t count = std::min(kernels_.lanes, block.cols - col);
+            ActiveQuantized().widen(lines, at_.stagingPitch,
+                                    QuantizedFrom(plan_.problem_, job_.firstCol + block.col + col), count, k, depth);
+            char* to =
+                buffer.data + col / kernels_.panelCols * buffer.panelBytes + col % kernels_.panelCols * kWordBytes;
+            kernels_.pack({to, 0, buffer.stepBytes}, {lines, at_.stagingPitch, SizeOf(plan_.problem_.input)}, count,
+                          depth, nullptr);
         }
         return buffer;
     }

@@ -72,6 +72,12 @@ void GemmPlan::ChooseRoles()
         return;
     }
 
+    if (problem_.quantizedB.bits != 0) {
+        y_ = {nullptr, 0, 0};
+        if (rows_ <= kMaxDotCols) path_ = Path::QuantizedDots;
+        return;
+    }
+
     if (problem_.cGroupStride == 0 && !problem_.skipsRows) ChoosePath();
 
     // Rows of floats already are panels. Packing them only pays when they are spread out and used often.
@@ -115,7 +121,9 @@ void GemmPlan::ChooseSlices()
     constexpr int64_t kMaxOutputs = 128 * 128;
     constexpr int64_t kMinSliceWords = 2048;
     constexpr int64_t kMaxSlices = 64;
-    if (problem_.packedB != nullptr || problem_.cGroupStride != 0 || rows_ > kMaxOutputs / cols_) return;
+    if (problem_.packedB != nullptr || problem_.quantizedB.bits != 0 || problem_.cGroupStride != 0 ||
+        rows_ > kMaxOutputs / cols_)
+        return;
     // A long, thin C has enough tiles, and needs its rows in one piece to stream them.
     if (std::max(rows_, cols_) > 256) return;
     const int64_t words = problem_.k / kernels_->valuesPerWord;
@@ -168,7 +176,7 @@ void GemmPlan::ChooseBlocks(const GemmTuning& tuning)
     int64_t blockWords = L2Bytes() / 2 / kWordBytes; // the other half is for x and the sums passing through
     int64_t steps = std::min<int64_t>(768, blockWords / 128);
 
-    const bool streamsY = rows_ <= 128 && problem_.k > L2Bytes() / bytes / cols_;
+    const bool streamsY = rows_ <= 128 && problem_.quantizedB.bits == 0 && problem_.k > L2Bytes() / bytes / cols_;
     if (streamsY && fromSource) {
         // Waiting for y would take as long as using it. Smaller blocks leave room to fetch the next meanwhile.
         prefetchY_ = true;
@@ -208,10 +216,11 @@ void GemmPlan::FitScratch()
 GemmPlan::Scratch GemmPlan::LayOutScratch() const
 {
     Scratch at{};
+    if (path_ == Path::QuantizedDots) return at; // it lays out its own, which grows with K alone
     if (path_ == Path::Dots) {
         const bool gathers = y_.depthStride != SizeOf(problem_.input);
         at.sums = gathers ? RoundUp(cols_ * problem_.k * SizeOf(problem_.input), kCacheLine) : 0;
-        at.sumsPitch = SkewedPitch(RoundUp(std::min(tileRows_, kDotRows), 16));
+        at.sumsPitch = SkewedPitch(RoundUp(std::min(rows_, kDotRows), 16));
         at.total = at.sums + (swapped_ ? kMaxDotCols : kernels_->lanes) * at.sumsPitch;
         return at;
     }
@@ -227,6 +236,20 @@ GemmPlan::Scratch GemmPlan::LayOutScratch() const
     const int64_t sumRows = problem_.k > blockDepth_ ? blockRows_ : (swapped_ || problem_.toSink ? kBandRows : 0);
     at.total = at.sums + sumRows * at.sumsPitch;
     return at;
+}
+
+std::string GemmPlan::Explain() const
+{
+    const auto text = [](int64_t value) { return std::to_string(value); };
+    std::string said = "dot products, since there are so few rows or columns that packing would not pay";
+    if (path_ == Path::Panels) {
+        said = std::string("panels of ") + (swapped_ ? "A, which costs less to pack" : "B") +
+               (packY_ ? "" : ", read in place") + ", in blocks of " + text(blockCols_) + " lines by " +
+               text(blockDepth_) + " of K to fit L2";
+    }
+    if (slices_ > 1) said += "; K in " + text(slices_) + " slices, since C is too small to share";
+    return said + "; tiles of " + text(TileRows()) + "x" + text(TileCols()) + " on " + text(threads_) +
+           (threads_ == 1 ? " thread" : " threads");
 }
 
 int64_t GemmPlan::ScratchBytes() const

@@ -48,7 +48,7 @@ void GemmPlan::Multiply(const GemmTile& tile, const GemmSink* sink) const
                   part.rows,
                   part.cols,
                   problem_.k,
-                  part.col,
+                  part.col + (problem_.packedB != nullptr ? problem_.firstPackedCol : 0),
                   out,
                   bias,
                   sink,
@@ -57,7 +57,14 @@ void GemmPlan::Multiply(const GemmTile& tile, const GemmSink* sink) const
     slices_ > 1 ? RunSlices(job) : Run(job);
 }
 
-void GemmPlan::Run(const Job& job) const { path_ == Path::Dots ? RunDots(job) : RunPanels(job); }
+void GemmPlan::Run(const Job& job) const
+{
+    switch (path_) {
+        case Path::Panels: return RunPanels(job);
+        case Path::Dots: return RunDots(job);
+        case Path::QuantizedDots: return RunQuantizedDots(job);
+    }
+}
 
 /// Moves finished sums from working memory into their part of C.
 void GemmPlan::Deliver(const Job& job, const char* sums, int64_t pitch, const GemmTile& part) const

@@ -61,17 +61,6 @@ private:
         }
     }
 
-    static KUKRI_INLINE auto AddLanes(Sum sum)
-    {
-        using Scalar = typename Arithmetic::Scalar;
-        using Quad = typename VectorOf<Scalar, 4>::Type;
-        Quad quads[Isa::kLanes / 4];
-        std::memcpy(quads, &sum, sizeof sum);
-        KUKRI_UNROLL
-        for (int i = 1; i < Isa::kLanes / 4; ++i) quads[0] += quads[i];
-        return (quads[0][0] + quads[0][2]) + (quads[0][1] + quads[0][3]);
-    }
-
     template <int kRows, int kCols>
     static KUKRI_INLINE void Block(char* sums, int64_t pitch, const Operand& x, int64_t row, int64_t rowStep,
                                    const Operand& y, int64_t depth)
@@ -93,7 +82,8 @@ private:
         for (int r = 0; r < kRows; ++r) {
             KUKRI_UNROLL
             for (int c = 0; c < kCols; ++c) {
-                Isa::Store(sums + c * pitch + (row + r * rowStep) * kWordBytes, AddLanes(totals[r][c] - excess[c]));
+                Isa::Store(sums + c * pitch + (row + r * rowStep) * kWordBytes,
+                           Isa::template AddLanes<typename Arithmetic::Scalar>(totals[r][c] - excess[c]));
             }
         }
     }

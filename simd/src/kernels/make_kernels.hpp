@@ -5,6 +5,7 @@
 #include "kernels/chain.hpp"
 #include "kernels/dots.hpp"
 #include "kernels/formats.hpp"
+#include "kernels/quantized.hpp"
 #include "kernels/rows.hpp"
 
 namespace kukri::simd {
@@ -59,7 +60,8 @@ constexpr IsaKernels MakeIsaKernels()
             MakeKernelSet<Singles<Arithmetic, BFloat16Source<Isa>>>(),
             MakeKernelSet<Int8Format>(),
             {&Loops::Binary, &Loops::Unary, &Loops::Select, &Loops::KeepWhere, &Loops::Reduce, &Moves::Load,
-             &Moves::Store, &Moves::CopyRows, &Moves::Transpose, &ChainLoop<Isa>::Run, &RunRows<Isa>}};
+             &Moves::Store, &Moves::CopyRows, &Moves::Transpose, &ChainLoop<Isa>::Run, &RunRows<Isa>},
+            {Isa::kLanes, &Quantized<Isa>::Dots, &Quantized<Isa>::Widen}};
 }
 
 } // namespace kukri::simd

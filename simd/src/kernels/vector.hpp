@@ -103,6 +103,16 @@ struct Vectors {
         return any != 0;
     }
 
+    template <class Scalar, class V>
+    static KUKRI_INLINE Scalar AddLanes(V sum)
+    {
+        typename VectorOf<Scalar, 4>::Type quads[kLanes / 4];
+        std::memcpy(quads, &sum, sizeof sum);
+        KUKRI_UNROLL
+        for (int i = 1; i < kLanes / 4; ++i) quads[0] += quads[i];
+        return (quads[0][0] + quads[0][2]) + (quads[0][1] + quads[0][3]);
+    }
+
     static KUKRI_INLINE Words Broadcast(const char* word) { return Words{} + Load<uint32_t>(word); }
     static KUKRI_INLINE Floats MulAdd(Floats sum, Floats a, Floats b) { return sum + a * b; }
     static KUKRI_INLINE Words ZeroExtend(Shorts v) { return __builtin_convertvector(v, Words); }

@@ -1,31 +1,35 @@
-// The ring between a cube core and its vector cores. They share only GM, so the slots lie in a workspace, few enough to
-// stay in L2, and cross-core flags say which are full. As with `Ring`, a stage's scope is the synchronisation.
+// The rings between a cube core and its vector cores. They share only GM, so the slots lie in a workspace, few enough
+// to stay in L2, and cross-core flags count the full and the free ones. As with `Ring`, a stage's scope is the
+// synchronisation. Together, the classes of this file use cross-core flags 0 to 4.
 #pragma once
 
 #include "kukri/arch/atlas_a2/ring.hpp"
 #include "kukri/arch/runtime.hpp"
 
 namespace kukri {
+namespace detail {
 
-template <class T>
-class CubeToVectorRing {
+constexpr uint8_t kWithinBlock = 2; // the mode of a cross-core flag
+
+/// Every vector core of the block takes every stage.
+template <class T, bool kFromCube>
+class CrossCoreRing {
 public:
-    static constexpr int kStages = 3;
+    static constexpr int kStages = Arch::AtlasA2::kHandOffStages;
 
-    /// Uses cross-core flags 0 to 2 * kStages - 1.
     template <bool kProducer>
     class Stage {
     public:
-        KUKRI_DEVICE explicit Stage(CubeToVectorRing& ring)
-            : slot_(ring.taken_ % kStages), data_(ring.slots_ + slot_ * ring.slotElements_)
+        KUKRI_DEVICE explicit Stage(CrossCoreRing& ring)
+            : data_(ring.slots_ + ring.taken_ % kStages * ring.slotElements_)
         {
-            if (!kProducer || ring.taken_ >= kStages) AscendC::CrossCoreWaitFlag(kProducer ? kFree + slot_ : slot_);
+            if (!kProducer || ring.taken_ >= kStages) AscendC::CrossCoreWaitFlag(kProducer ? kFree : kFull);
             ++ring.taken_;
         }
         KUKRI_DEVICE ~Stage()
         {
-            if constexpr (kProducer) AscendC::CrossCoreSetFlag<kWithinBlock, PIPE_FIX>(slot_);
-            if constexpr (!kProducer) AscendC::CrossCoreSetFlag<kWithinBlock, PIPE_MTE2>(kFree + slot_);
+            constexpr pipe_t kPipe = kProducer ? (kFromCube ? PIPE_FIX : PIPE_MTE3) : PIPE_MTE2;
+            AscendC::CrossCoreSetFlag<kWithinBlock, kPipe>(kProducer ? kFull : kFree);
         }
         Stage(const Stage&) = delete;
         Stage& operator=(const Stage&) = delete;
@@ -34,45 +38,63 @@ public:
         void Data() const&& = delete;
 
     private:
-        int64_t slot_;
         __gm__ T* data_;
     };
 
     /// The workspace has kStages slots for each block.
-    KUKRI_DEVICE CubeToVectorRing(__gm__ T* workspace, int64_t slotElements)
+    KUKRI_DEVICE CrossCoreRing(__gm__ T* workspace, int64_t slotElements)
         : slots_(workspace + Core::Index() * kStages * slotElements), slotElements_(slotElements)
     {
     }
 
     /// Leaves no flag set.
-    KUKRI_DEVICE ~CubeToVectorRing()
+    KUKRI_DEVICE ~CrossCoreRing()
     {
-        for (int64_t slot = 0; Core::HasMatrixUnit() && slot < Min(taken_, kStages); ++slot)
-            AscendC::CrossCoreWaitFlag(kFree + slot);
+        for (int64_t slot = 0; Core::HasMatrixUnit() == kFromCube && slot < Min(taken_, kStages); ++slot)
+            AscendC::CrossCoreWaitFlag(kFree);
     }
 
-    CubeToVectorRing(const CubeToVectorRing&) = delete;
-    CubeToVectorRing& operator=(const CubeToVectorRing&) = delete;
+    CrossCoreRing(const CrossCoreRing&) = delete;
+    CrossCoreRing& operator=(const CrossCoreRing&) = delete;
 
     [[nodiscard]] KUKRI_DEVICE Stage<true> Produce() { return Stage<true>(*this); }
-    /// Every vector core of the block takes every stage.
     [[nodiscard]] KUKRI_DEVICE Stage<false> Consume() { return Stage<false>(*this); }
 
 private:
     using Core = ThisCore<Arch::AtlasA2>;
-    static constexpr uint8_t kWithinBlock = 2;
-    static constexpr int kFree = kStages;
+    static constexpr uint16_t kFull = kFromCube ? 0 : 2, kFree = kFull + 1;
 
     __gm__ T* slots_;
     int64_t slotElements_;
     int64_t taken_ = 0;
 };
 
-/// Waits for every core of a mixed kernel. After it, the scalar unit sees what they stored to `data`.
+} // namespace detail
+
+template <class T>
+using CubeToVectorRing = detail::CrossCoreRing<T, true>;
+template <class T>
+using VectorToCubeRing = detail::CrossCoreRing<T, false>;
+
+/// Every core of a mixed kernel calls this. Cube cores go straight on; vector cores wait until all that the cubes have
+/// stored so far is in memory.
+KUKRI_DEVICE void PublishCubeStores()
+{
+    constexpr uint16_t kStored = 4;
+    if (ThisCore<Arch::AtlasA2>::HasMatrixUnit())
+        return AscendC::CrossCoreSetFlag<detail::kWithinBlock, PIPE_FIX>(kStored);
+    AscendC::CrossCoreWaitFlag(kStored);
+    AscendC::SyncAll<true>();
+}
+
+/// Waits for every core of a mixed kernel.
+KUKRI_DEVICE void AwaitAllCores() { AscendC::SyncAll<false>(); }
+
+/// The same, and after it the scalar unit sees what they stored to `data`.
 template <class T>
 KUKRI_DEVICE void AwaitAllCores(const AscendC::GlobalTensor<T>& data)
 {
-    AscendC::SyncAll<false>();
+    AwaitAllCores();
     AscendC::DataCacheCleanAndInvalid<T, AscendC::CacheLine::ENTIRE_DATA_CACHE>(data);
 }
 

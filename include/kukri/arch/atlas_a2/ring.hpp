@@ -25,6 +25,7 @@ KUKRI_HOST_DEVICE constexpr AscendC::HardEvent EventBetween()
                   {Pipe::MTE2, Pipe::V, Event::MTE2_V, Event::V_MTE2},
                   {Pipe::V, Pipe::MTE3, Event::V_MTE3, Event::MTE3_V},
                   {Pipe::MTE2, Pipe::MTE3, Event::MTE2_MTE3, Event::MTE3_MTE2},
+                  {Pipe::FIX, Pipe::MTE1, Event::FIX_MTE1, Event::MTE1_FIX},
                   {Pipe::V, Pipe::S, Event::V_S, Event::S_V},
                   {Pipe::S, Pipe::MTE3, Event::S_MTE3, Event::MTE3_S}};
     for (const auto& link : kLinks) {

@@ -26,6 +26,11 @@ struct ThisCore<Arch::AtlasA2> {
     KUKRI_DEVICE static bool HasVectorUnit() { return !HasMatrixUnit(); }
     KUKRI_DEVICE static int64_t VectorIndex() { return AscendC::GetBlockIdx(); }
     KUKRI_DEVICE static int64_t VectorCount() { return Count() * AscendC::GetTaskRatio(); }
+    KUKRI_DEVICE static void Abort(const char* reason)
+    {
+        AscendC::printf("Kukri: %s\n", reason);
+        AscendC::Trap();
+    }
 };
 
 template <class Kernel>

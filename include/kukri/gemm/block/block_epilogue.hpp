@@ -3,11 +3,16 @@
 
 #include "kukri/epilogue/cpu_chain.hpp"
 #include "kukri/gemm/fused_arguments.hpp"
+#include "kukri/gemm/task.hpp"
 
 namespace kukri::detail {
 
+struct KeepAll {};
+
 template <class ArchTag, class Fusion, class Params>
 class BlockEpilogue {
+    using Out = typename Fusion::Out;
+
 public:
     using Unit = VectorUnit<ArchTag, typename Fusion::Neighbour>;
 
@@ -16,55 +21,64 @@ public:
     {
     }
 
-    /// `products` start at the part's corner. `keep(out, value, strip)` applies the mask, if there is one.
-    template <class Sum, class Keep>
-    KUKRI_DEVICE void operator()(const Region& part, const Strided<const Sum> (&products)[2],
-                                 [[maybe_unused]] const Keep& keep) const
+    /// `sums` start at the corner of the part's tile. `keep(out, value, strip)` applies the mask, if there is one.
+    template <class Sum, class Keep = KeepAll>
+    KUKRI_DEVICE void operator()(const Task& part, const SumsAt<Sum>& sums,
+                                 [[maybe_unused]] const Keep& keep = {}) const
     {
-        for (Region strip = FirstStrip(part); strip.rows > 0; strip = NextStrip(part, strip)) {
-            Scope<Unit, Sum> scope{unit_, {strip}, {products[0], products[1]}};
-            for (int i = 0; i < Fusion::kProducts; ++i)
-                scope.products[i].data += (strip.row - part.row) * products[i].rowStride + (strip.col - part.col);
+        for (Region strip = StripAt(part.tile, 0, 0); strip.cols > 0; strip = NextStrip(part.tile, strip)) {
+            Scope<Unit, Sum> scope{unit_, {strip, {part.outer[0], part.outer[1], part.outer[2], part.outer[3]}}, sums};
+            for (int i = 0; i < Fusion::kProducts; ++i) {
+                Strided<const Sum>& product = scope.sums.products[i];
+                product.data += (strip.row - part.tile.row) * product.rowStride + (strip.col - part.tile.col);
+            }
             if constexpr (Fusion::kMasked) {
                 const auto out = unit_.Result(strip.rows, strip.cols);
                 keep(out, EvaluateTile(params_.epilogue.expression, scope), strip);
-                unit_.Store(InC(strip), out);
+                unit_.Store(InC(part, strip), out);
+            } else if constexpr (Fusion::kIdentity && std::is_same_v<Out, int32_t> && std::is_same_v<Sum, Out> &&
+                                 !Unit::Tile::kOnCpu) {
+                const auto total = unit_.Result(strip.rows, strip.cols);
+                unit_.LoadTotal(total, scope.sums.products[0], sums.parts, sums.partStride);
+                unit_.StoreIntegers(InC(part, strip), total);
             } else {
-                StoreTile(params_.epilogue.expression, scope, InC(strip));
+                StoreTile(params_.epilogue.expression, scope, InC(part, strip));
             }
         }
     }
 
-    KUKRI_DEVICE void Clear(const Region& part) const
+    KUKRI_DEVICE void Clear(const Task& part) const
     {
-        for (Region strip = FirstStrip(part); strip.rows > 0; strip = NextStrip(part, strip)) {
+        for (Region strip = StripAt(part.tile, 0, 0); strip.cols > 0; strip = NextStrip(part.tile, strip)) {
             const auto zeros = unit_.Result(strip.rows, strip.cols);
             kukri::Fill(zeros, 0);
-            unit_.Store(InC(strip), zeros);
+            unit_.Store(InC(part, strip), zeros);
         }
     }
 
 private:
-    KUKRI_DEVICE Region FirstStrip(const Region& part) const
+    /// As many rows as fit, of as many columns as lie side by side in C.
+    KUKRI_DEVICE Region StripAt(const Region& part, int64_t row, int64_t col) const
     {
-        const int64_t cols = Min(part.cols, elements_);
+        constexpr int64_t kGroup = Fusion::C::Layout::RowMajorIn::kCols;
+        int64_t cols = part.rows > 0 ? Min(part.cols - col, elements_) : 0;
+        if constexpr (kGroup > 0) cols = Min(cols, kGroup - (part.col + col) % kGroup);
+        if (cols == 0) return {};
         const int64_t rows = Min(elements_ / unit_.Result(1, cols).pitch, Unit::kMaxRows);
-        return {part.row, part.col, Min(rows, part.rows), cols};
+        return {part.row + row, part.col + col, Min(rows, part.rows - row), cols};
     }
 
-    /// A strip is some whole rows of the part, or a piece of one row.
     KUKRI_DEVICE Region NextStrip(const Region& part, const Region& strip) const
     {
-        const int64_t colsLeft = part.col + part.cols - strip.col - strip.cols;
-        if (colsLeft > 0) return {strip.row, strip.col + strip.cols, 1, Min(colsLeft, elements_)};
-        const int64_t row = strip.row + strip.rows;
-        return {row, part.col, Min(strip.rows, part.row + part.rows - row), Min(part.cols, elements_)};
+        const int64_t rowsLeft = part.row + part.rows - strip.row - strip.rows;
+        if (rowsLeft > 0) return {strip.row + strip.rows, strip.col, Min(strip.rows, rowsLeft), strip.cols};
+        return StripAt(part, 0, strip.col + strip.cols - part.col);
     }
 
-    KUKRI_DEVICE Strided<typename Fusion::Out> InC(const Region& strip) const
+    KUKRI_DEVICE Strided<Out> InC(const Task& part, const Region& strip) const
     {
         const auto c = params_.MatrixC().Tile(strip);
-        return {c.address.pointer, c.layout.pitch, 1};
+        return {c.address.pointer + part.offsets.c, c.layout.Offset(1, 0), 1};
     }
 
     const Params& params_;

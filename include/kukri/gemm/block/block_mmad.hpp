@@ -14,22 +14,15 @@ class CubeBlock;
 
 namespace detail {
 
-/// Takes the place of a refused block and does nothing, so that the refusal is the only error.
+/// Takes the place of a refused block, so that the refusal is the only error.
 template <class Arguments>
 struct RefusedBlock {
     using ArchTag = Arch::Cpu;
     using Params = Arguments;
-    using Rules = CpuTileRules;
-    static constexpr bool kRuntimeTiles = false;
-    static Tiling TilingOf(const Params&);
-    static Status CanImplement(const Params&);
-    static int CoresFor(const Params&, int);
-    explicit RefusedBlock(const Params&);
-    GemmShape Tile() const;
-    void operator()(const Region&) const;
-    static int Threads(const Params&);
-    static simd::GemmProblem ProblemOf(const Params&);
 };
+
+template <class Block>
+inline constexpr bool kIsRefused = std::is_same_v<Block, RefusedBlock<typename Block::Params>>;
 
 template <class Error, class Block, class Arguments>
 struct OrRefuse {

@@ -1,20 +1,27 @@
 // The main loop of a CPU core. Packing and register tiles are compiled code in the SIMD core, which keeps this
-// template quick to instantiate and lets the instruction set be chosen at run time.
+// template quick to instantiate and lets the instruction set be chosen at run time. So it only translates.
 #pragma once
 
 #include "kukri/arch/cpu.hpp"
 #include "kukri/gemm/block/tile_rules.hpp"
+#include "kukri/gemm/task.hpp"
 #include "kukri/simd/gemm.hpp"
 
 namespace kukri {
 
 template <class L1, class A, class B, class C, class BiasElement>
-class CpuBlock {
-public:
+struct CpuBlock {
     using ArchTag = Arch::Cpu;
     using Params = GemmArguments<A, B, C, BiasElement>;
     using Rules = detail::CpuTileRules;
+    using T = std::conditional_t<kIsInteger<typename A::Element>, int8_t, typename A::Element>;
+    using Sum = Accumulator<T>;
     static constexpr bool kRuntimeTiles = std::is_same_v<L1, RuntimeTiles>;
+
+    /// Whether the SIMD core takes an operand as it lies.
+    template <class Operand>
+    static constexpr bool kReads =
+        std::is_same_v<typename Operand::Element, T>&& kIsOneOf<typename Operand::Layout, RowMajor, ColumnMajor>;
 
     static Tiling TilingOf(const Params& params) { return kRuntimeTiles ? params.tiling : Tiling{L1::Shape()}; }
 
@@ -30,45 +37,20 @@ public:
         return {};
     }
 
-    /// How many of `available` cores are worth waking.
-    static int CoresFor(const Params& params, int available)
-    {
-        const bool alone = available == 1 || simd::GemmPlan::IsTiny(params.shape.m, params.shape.n, params.shape.k);
-        return alone ? 1 : Plan(params, available).Workers();
-    }
-
-    // A lone core plans for all threads that it is allowed: a deep product has one tile, and spreads it itself.
-    explicit CpuBlock(const Params& params) : plan_(Plan(params, Threads(params))) {}
-
-    static int Threads(const Params& params)
-    {
-        return ThisCore<ArchTag>::Count() > 1 ? static_cast<int>(ThisCore<ArchTag>::Count()) : params.cores;
-    }
-
-    GemmShape Tile() const { return {plan_.TileRows(), plan_.TileCols(), 0}; }
-
-    /// Computes one tile of C.
-    void operator()(const Region& tile) const { plan_.Multiply({tile.row, tile.col, tile.rows, tile.cols}); }
-
-    /// The arguments as the SIMD core takes them.
-    static simd::GemmProblem ProblemOf(const Params& params)
+    /// A task as the SIMD core takes it, without C and without the operands that it cannot read.
+    static simd::GemmProblem ProblemOf(const Params& params, const Task& task)
     {
         simd::GemmProblem problem;
-        problem.m = params.shape.m;
-        problem.n = params.shape.n;
-        problem.k = params.shape.k;
-        problem.input = DTypeOf<typename A::Element>();
-        problem.output = DTypeOf<typename C::Element>();
-        problem.a = Refer(params.MatrixA());
-        if constexpr (Params::kPrepacked) {
-            problem.packedB = params.b;
-        } else {
-            problem.b = Refer(params.MatrixB());
-        }
-        problem.c = (void*)params.c.data;
-        problem.ldc = params.MatrixC().layout.pitch;
+        problem.m = task.tile.rows;
+        problem.n = task.tile.cols;
+        problem.k = task.depth;
+        problem.input = DTypeOf<T>();
+        if constexpr (kReads<A>) problem.a = Refer(params.MatrixA(), task.offsets.a, task.tile.row, task.k);
+        if constexpr (kReads<B>) problem.b = Refer(params.MatrixB(), task.offsets.b, task.k, task.tile.col);
+        if constexpr (Params::kPrepacked) problem.packedB = params.b;
         if constexpr (Params::kHasBias) {
-            problem.bias = (const void*)params.bias.data;
+            if (params.bias.data != nullptr)
+                problem.bias = (const void*)(params.bias.data + task.offsets.bias + task.tile.col);
             problem.biasType = DTypeOf<BiasElement>();
         }
         return problem;
@@ -76,18 +58,12 @@ public:
 
 private:
     template <class View>
-    static simd::MatrixRef Refer(const View& matrix)
+    static simd::MatrixRef Refer(const View& matrix, int64_t offset, int64_t row, int64_t col)
     {
-        return {(const void*)matrix.address.pointer, matrix.layout.Offset(1, 0), matrix.layout.Offset(0, 1)};
+        const auto* first = matrix.address.pointer;
+        return {first == nullptr ? nullptr : (const void*)(first + offset + matrix.layout.Offset(row, col)),
+                matrix.layout.Offset(1, 0), matrix.layout.Offset(0, 1)};
     }
-
-    static simd::GemmPlan Plan(const Params& params, int threads)
-    {
-        const GemmShape tile = TilingOf(params).l1;
-        return simd::GemmPlan(ProblemOf(params), {threads, tile.m, tile.n, tile.k});
-    }
-
-    simd::GemmPlan plan_;
 };
 
 } // namespace kukri

@@ -1,4 +1,4 @@
-// The main loop of a cube core: one tile of C, over all of K.
+// The main loop of a cube core: one tile of C, over a range of K.
 //
 //     GM --MTE2--> L1 --MTE1--> L0A, L0B --M--> L0C --FIX--> GM
 //
@@ -6,8 +6,8 @@
 #pragma once
 
 #include "kukri/arch/atlas_a2/ring.hpp"
-#include "kukri/arch/runtime.hpp"
 #include "kukri/gemm/block/tile_rules.hpp"
+#include "kukri/gemm/task.hpp"
 #include "kukri/tile/atlas_a2/copy.hpp"
 #include "kukri/tile/atlas_a2/mmad.hpp"
 
@@ -15,13 +15,13 @@ namespace kukri {
 
 template <class Chip, class Policy, class L1, class L0, class A, class B, class C, class BiasElement, class Neighbour>
 class CubeBlock {
-    using Storage = detail::CubeStorage<Chip, Policy, A, B, BiasElement, Neighbour>;
     using T = typename A::Element;
-    static constexpr bool kHasBias = Storage::kHasBias;
+    using Step = detail::Step;
 
 public:
     using ArchTag = Chip;
     using Params = GemmArguments<A, B, C, BiasElement>;
+    using Storage = detail::CubeStorage<Chip, Policy, A, B, BiasElement, Neighbour>;
     using Rules = detail::CubeTileRules<Storage>;
     static constexpr bool kRuntimeTiles = std::is_same_v<L1, RuntimeTiles>;
 
@@ -34,11 +34,29 @@ public:
         return kStatic;
     }
 
+    KUKRI_HOST_DEVICE static bool KeepsA(const Params& params)
+    {
+        return Policy::kAtRunTime ? params.tiling.residentA : Policy::kResidentA;
+    }
+
     static Status CanImplement(const Params& params)
     {
-        if (params.shape.m <= 1 || params.MatrixC().layout.pitch <= UINT32_MAX) return {};
-        return Status::Error("C's leading dimension is ", params.MatrixC().layout.pitch,
-                             "; the cube's store takes at most ", UINT32_MAX);
+        if (params.shape.m > 1 && params.MatrixC().layout.pitch > UINT32_MAX) {
+            return Status::Error("C's leading dimension is ", params.MatrixC().layout.pitch,
+                                 "; the cube's store takes at most ", UINT32_MAX);
+        }
+        const GemmShape l1 = TilingOf(params).l1;
+        return CheckRoomInL1(params, "a resident A", (SlotsOfA(params, l1) - Policy::kL1Stages) * l1.m * l1.k);
+    }
+
+    /// For `elements` more than the rings take.
+    static Status CheckRoomInL1(const Params& params, const char* purpose, int64_t elements)
+    {
+        const int64_t needed = Storage(TilingOf(params)).a.end + elements * int64_t{sizeof(T)};
+        if (needed <= Chip::Capacity(Memory::L1)) return {};
+        return Status::Error("with K = ", params.shape.k, ", ", purpose, " and ", detail::Describe(TilingOf(params)),
+                             " need ", needed, " bytes of L1, which has ", Chip::Capacity(Memory::L1),
+                             "; use a smaller tile");
     }
 
     /// A tile that the description leaves to the library is only the largest that a core may get.
@@ -48,49 +66,62 @@ public:
         return named ? TilingOf(params).l1 : Rules::Spread(TilingOf(params).l1, params.shape, cores);
     }
 
-    /// How many of `available` cores have a tile to work on.
-    static int CoresFor(const Params& params, int available)
+    /// The order in which a task's operands are fetched. Tiles that share a resident A share the order.
+    KUKRI_HOST_DEVICE static detail::Steps StepsOf(const Params& params, const GemmShape& tile, const Task& task)
     {
-        const GemmShape tile = TileOf(params, available);
-        return static_cast<int>(Min(available, CeilDiv(params.shape.m, tile.m) * CeilDiv(params.shape.n, tile.n)));
+        const bool shuffles = (Policy::kAtRunTime ? params.tiling.shuffleK : Policy::kShuffleK) && task.depth > tile.k;
+        return {task, tile.k, shuffles ? task.tile.row / tile.m + (KeepsA(params) ? 0 : task.tile.col / tile.n) : 0};
     }
 
-    KUKRI_DEVICE explicit CubeBlock(const Params& params) : CubeBlock(params, Storage(TilingOf(params))) {}
+    KUKRI_DEVICE CubeBlock(const Params& params, const GemmShape& tile) : CubeBlock(params, tile, TilingOf(params)) {}
 
-    KUKRI_DEVICE GemmShape Tile() const { return tile_; }
-
-    /// Computes one tile of C.
-    KUKRI_DEVICE void operator()(const Region& tile) { (*this)(tile, params_.MatrixC().Tile(tile)); }
-
-    /// The same into `dst`, which has the tile's extents. With `relu`, the store turns negative sums to 0.
-    template <class Out>
-    KUKRI_DEVICE void operator()(const Region& tile, const Tensor<Out, RowMajor>& dst, bool relu = false)
+    /// Leaves a task's sums in L0C. The next call must be for `next`, unless that is empty. See `DirectFeed`.
+    template <class Feed>
+    KUKRI_DEVICE void Sum(const Task& task, const Task& next, Feed& feed)
     {
-        const int64_t steps = Max(1, CeilDiv(params_.shape.k, TilingOf(params_).l1.k));
-        const int64_t shift = Policy::kShuffleK ? (tile.row / tile_.m + tile.col / tile_.n) % steps : 0;
-        constexpr int64_t kAhead = Policy::kL1Stages - 1;
-        for (int64_t i = 0; i < Min(kAhead, steps); ++i) Fetch(tile, StepAt(i, steps, shift));
-        {
-            const auto sums = sums_.Produce();
-            for (int64_t i = 0; i < steps; ++i) {
-                if (i + kAhead < steps) Fetch(tile, StepAt(i + kAhead, steps, shift));
-                Multiply(sums->View(tile.rows, tile.cols), StepAt(i, steps, shift));
+        const detail::Steps steps = StepsOf(params_, tile_, task);
+        const detail::Steps later = Policy::kPreload ? StepsOf(params_, tile_, next) : steps;
+        const int64_t known = steps.Count() + (Policy::kPreload && next ? later.Count() : 0);
+        const auto sums = sums_.Produce();
+        for (int64_t i = 0; i < steps.Count(); ++i) {
+            for (; ahead_ < Min(i + Policy::kL1Stages, known); ++ahead_) {
+                const bool own = ahead_ < steps.Count();
+                Fetch(own ? task : next, own ? steps[ahead_] : later[ahead_ - steps.Count()], feed);
             }
+            Multiply(sums->View(task.tile.rows, task.tile.cols), task, steps[i], feed);
         }
+        ahead_ -= steps.Count();
+    }
+
+    /// Moves those sums to `dst`, which has the tile's extents. With `relu`, negative ones become 0.
+    template <class Dst>
+    KUKRI_DEVICE void Store(const Dst& dst, bool relu = false)
+    {
         const auto sums = sums_.Consume();
-        detail::StoreSums(dst, sums->View(tile.rows, tile.cols), relu);
+        Copy(dst, sums->View(dst.Rows(), dst.Cols()), relu);
     }
 
 private:
-    /// The part of K that one buffer of L1 holds, and its place in the sum.
-    struct Step {
-        int64_t k, depth;
-        bool first, last;
-    };
+    using LayoutOfA = typename Storage::template InL1<typename A::Layout>;
 
-    KUKRI_DEVICE CubeBlock(const Params& params, const Storage& storage)
+    /// A resident A has a slot for each step, so a tile finds its steps where the last one with the same rows left
+    /// them.
+    KUKRI_HOST_DEVICE static int64_t SlotsOfA(const Params& params, const GemmShape& tile)
+    {
+        return KeepsA(params) ? RoundUp(Policy::kL1Stages, Max(1, CeilDiv(params.shape.k, tile.k))) : Policy::kL1Stages;
+    }
+
+    KUKRI_DEVICE CubeBlock(const Params& params, const GemmShape& tile, const Tiling& tiling)
+        : CubeBlock(params, tile, tiling.l0.k, Storage(tiling))
+    {
+    }
+
+    KUKRI_DEVICE CubeBlock(const Params& params, const GemmShape& tile, int64_t slice, const Storage& storage)
         : params_(params),
-          tile_(TileOf(params, ThisCore<Chip>::Count())),
+          tile_(tile),
+          slice_(slice),
+          slotsOfA_(SlotsOfA(params, tile)),
+          a_(storage.a.offset),
           fetched_(storage.fetched),
           operands_(storage.operands),
           table_(storage.table),
@@ -98,58 +129,67 @@ private:
     {
     }
 
-    KUKRI_DEVICE Step StepAt(int64_t index, int64_t steps, int64_t shift) const
+    KUKRI_DEVICE Tensor<T, LayoutOfA, Memory::L1> NextSlotOfA(int64_t& cursor, const Task& task, const Step& step) const
     {
-        const int64_t depth = TilingOf(params_).l1.k;
-        const int64_t k = (index + shift < steps ? index + shift : index + shift - steps) * depth;
-        return {k, Min(depth, params_.shape.k - k), index == 0, index + 1 == steps};
+        const int64_t bytes = tile_.m * tile_.k * int64_t{sizeof(T)};
+        const int64_t start = a_ + cursor * bytes;
+        cursor = cursor + 1 == slotsOfA_ ? 0 : cursor + 1;
+        return {{start, start + bytes}, LayoutOfA::Dense(task.tile.rows, step.depth)};
     }
 
-    KUKRI_DEVICE bool HasBias() const { return kHasBias && params_.bias.data != nullptr; }
+    /// Whether the slot that a step is about to get has its A already.
+    KUKRI_DEVICE bool HoldsA(const Task& task)
+    {
+        const bool same = task.tile.row == held_.row && task.offsets.a == held_.offset && task.depth == params_.shape.k;
+        held_ = {task.tile.row, task.offsets.a, task.depth < params_.shape.k ? 0 : (same ? held_.steps + 1 : 1)};
+        return held_.steps > slotsOfA_;
+    }
 
     /// Brings a step into L1.
-    KUKRI_DEVICE void Fetch(const Region& tile, const Step& step)
+    template <class Feed>
+    KUKRI_DEVICE void Fetch(const Task& task, const Step& step, Feed& feed)
     {
-        const int64_t k = step.k;
-        const int64_t depth = step.depth;
         const auto l1 = fetched_.Produce();
-        Copy(l1->a.View(tile.rows, depth), params_.MatrixA().Tile({tile.row, k, tile.rows, depth}));
-        Copy(l1->b.View(depth, tile.cols), params_.MatrixB().Tile({k, tile.col, depth, tile.cols}));
-        if constexpr (kHasBias) {
-            if (step.first && HasBias())
-                Copy(l1->bias.View(1, tile.cols), params_.BiasRow().Tile({0, tile.col, 1, tile.cols}));
+        const auto a = NextSlotOfA(aFetched_, task, step);
+        if (!KeepsA(params_) || !HoldsA(task)) feed.FetchA(a, task, step);
+        feed.FetchB(l1->b.View(step.depth, task.tile.cols), task, step);
+        if constexpr (Storage::kHasBias) {
+            if (step.first && feed.HasBias(task)) feed.FetchBias(l1->bias.View(1, task.tile.cols), task);
         }
     }
 
     /// Feeds that step from L1 through L0 into the sums.
-    template <class SumTile>
-    KUKRI_DEVICE void Multiply(const SumTile& sums, const Step& step)
+    template <class SumTile, class Feed>
+    KUKRI_DEVICE void Multiply(const SumTile& sums, const Task& task, const Step& step, const Feed& feed)
     {
         const int64_t m = sums.Rows();
         const int64_t n = sums.Cols();
         const int64_t depth = step.depth;
+        const bool biased = Storage::kHasBias && step.first && feed.HasBias(task);
         const auto l1 = fetched_.Consume();
-        if (step.first && HasBias()) {
-            const auto table = table_.Produce();
-            Copy(table->View(1, n), l1->bias.View(1, n));
+        const auto a = feed.PlaceOfA(NextSlotOfA(aUsed_, task, step), task, step);
+        if constexpr (Storage::kHasBias) {
+            if (biased) {
+                const auto table = table_.Produce();
+                Copy(table->View(1, n), l1->bias.View(1, n));
+            }
         }
-        if (depth == 0) return MultiplyZeros(sums);
+        if (depth == 0) return MultiplyZeros(sums, biased);
 
-        const int64_t slice = TilingOf(params_).l0.k;
-        for (int64_t at = 0; at < depth; at += slice) {
-            const int64_t part = Min(slice, depth - at);
+        for (int64_t at = 0; at < depth; at += slice_) {
+            const int64_t part = Min(slice_, depth - at);
             {
                 const auto l0 = operands_.Produce();
-                Copy(l0->a.View(m, part), l1->a.View(m, depth).Tile({0, at, m, part}));
+                Copy(l0->a.View(m, part), a.Tile({0, at, m, part}));
                 Copy(l0->b.View(part, n), l1->b.View(depth, n).Tile({at, 0, part, n}));
             }
-            Accumulate(sums, part, {step.first && at == 0, step.last && at + part == depth});
+            Accumulate(sums, part, {step.first && at == 0, step.last && at + part == depth}, biased && at == 0);
         }
     }
 
     /// Only a multiply can write L0C, and one with K = 0 does nothing.
     template <class SumTile>
-    KUKRI_DEVICE void MultiplyZeros(const SumTile& sums)
+    KUKRI_DEVICE void MultiplyZeros(const SumTile& sums, bool biased)
     {
         constexpr int64_t kDepth = Fractal<T>::kSide;
         {
@@ -157,22 +197,35 @@ private:
             Clear(l0->a.View(sums.Rows(), kDepth));
             Clear(l0->b.View(kDepth, sums.Cols()));
         }
-        Accumulate(sums, kDepth, {true, true});
+        Accumulate(sums, kDepth, {true, true}, biased);
     }
 
     template <class SumTile>
-    KUKRI_DEVICE void Accumulate(const SumTile& sums, int64_t depth, MmadStep step)
+    KUKRI_DEVICE void Accumulate(const SumTile& sums, int64_t depth, MmadStep step, [[maybe_unused]] bool biased)
     {
         const auto l0 = operands_.Consume();
         const auto a = l0->a.View(sums.Rows(), depth);
         const auto b = l0->b.View(depth, sums.Cols());
-        if (!step.first || !HasBias()) return Mmad(sums, a, b, step);
-        const auto table = table_.Consume();
-        Mmad(sums, a, b, step, table->View(1, sums.Cols()));
+        if constexpr (Storage::kHasBias) {
+            if (biased) {
+                const auto table = table_.Consume();
+                return Mmad(sums, a, b, step, table->View(1, sums.Cols()));
+            }
+        }
+        Mmad(sums, a, b, step);
     }
+
+    /// The rows of A that were fetched last, and for how many steps on end.
+    struct Held {
+        int64_t row, offset, steps;
+    };
 
     const Params& params_;
     const GemmShape tile_;
+    const int64_t slice_, slotsOfA_, a_;
+    int64_t aFetched_ = 0, aUsed_ = 0;
+    int64_t ahead_ = 0; // the steps of the coming task that are fetched
+    Held held_{};
     Quiescent quiescent_;
     Ring<decltype(Storage::fetched)> fetched_;
     Ring<decltype(Storage::operands)> operands_;

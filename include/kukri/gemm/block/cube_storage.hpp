@@ -1,4 +1,4 @@
-// What the cube's main loop keeps on the chip: four rings, and the slots that they hold.
+// What the cube's main loop keeps on the chip: four rings, the slots that they hold, and those of A.
 #pragma once
 
 #include "kukri/arch/memory_plan.hpp"
@@ -17,7 +17,7 @@ struct CubeStorage {
     static constexpr bool kUnitFlag = Policy::template kUnitFlag<kCanUseUnitFlag>;
 
     template <class Layout>
-    using InL1 = std::conditional_t<std::is_same_v<Layout, RowMajor>, zN<T>, nZ<T>>;
+    using InL1 = std::conditional_t<kIsOneOf<Layout, RowMajor, zN<T>>, zN<T>, nZ<T>>;
 
     /// The bias moves in bursts of 32 values at most.
     KUKRI_HOST_DEVICE static constexpr int64_t BiasElements(const GemmShape& tile)
@@ -26,14 +26,12 @@ struct CubeStorage {
     }
 
     struct Fetched {
-        Buffer<T, InL1<typename A::Layout>, Memory::L1> a;
         Buffer<T, InL1<typename B::Layout>, Memory::L1> b;
         Buffer<std::conditional_t<kHasBias, BiasElement, Sum>, RowMajor, Memory::L1> bias;
 
         template <class Plan>
         KUKRI_HOST_DEVICE constexpr void Claim(Plan& claims, const GemmShape& tile)
         {
-            a.Claim(claims, tile.m * tile.k);
             b.Claim(claims, tile.k * tile.n);
             bias.Claim(claims, BiasElements(tile));
         }
@@ -55,7 +53,8 @@ struct CubeStorage {
         : fetched(plan, tiling.l1),
           operands(plan, tiling.l0),
           table(plan, BiasElements(tiling.l1)),
-          sums(plan, tiling.l1.m * tiling.l1.n)
+          sums(plan, tiling.l1.m * tiling.l1.n),
+          a(plan.template Claim<T, Memory::L1>(Policy::kL1Stages * tiling.l1.m * tiling.l1.k))
     {
     }
 
@@ -65,6 +64,8 @@ struct CubeStorage {
     RingPlan<Pipe::MTE1, Pipe::M, 1, Buffer<Sum, RowMajor, Memory::BiasTable>, kHasBias> table;
     RingPlan<Pipe::M, Pipe::FIX, Policy::kAccumulatorStages, Buffer<Sum, Sums<kUnitFlag>, Memory::L0C>, !kUnitFlag>
         sums;
+    /// `fetched` guards these too. They come last, so that a resident A can have more of them.
+    Address<T, Memory::L1> a;
 };
 
 } // namespace kukri::detail

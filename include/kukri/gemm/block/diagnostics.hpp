@@ -51,8 +51,8 @@ struct UnsupportedTypes {
     static void Report()
     {
         static_assert(detail::kRefused<UnsupportedTypes>,
-                      "Kukri: A and B must both be half, bfloat16_t, float or int8_t, and C their type or the "
-                      "accumulator's (int32_t for int8_t); see Try");
+                      "Kukri: A and B must both be half, bfloat16_t, float, int8_t or Int4x2, and C their type or the "
+                      "accumulator's (int32_t for integers); see Try, or for quantised weights Prologue<Dequantize>");
     }
 };
 
@@ -61,8 +61,8 @@ struct UnsupportedBias {
     static void Report()
     {
         static_assert(detail::kRefused<UnsupportedBias>,
-                      "Kukri: a bias has the accumulator's type or a 16-bit input's, and a cube cannot widen "
-                      "bfloat16_t; see Try");
+                      "Kukri: a bias has the accumulator's type or a 16-bit input's, a cube cannot widen "
+                      "bfloat16_t, and Int4x2 takes none; see Try, or add it in the epilogue");
     }
 };
 
@@ -70,10 +70,10 @@ template <class Layouts>
 struct UnsupportedLayouts {
     static void Report()
     {
-        static_assert(
-            detail::kRefused<UnsupportedLayouts>,
-            "Kukri: A and B are RowMajor or ColumnMajor (B also Prepacked on the CPU) and C is RowMajor; for a "
-            "ColumnMajor C, multiply B's transpose by A's");
+        static_assert(detail::kRefused<UnsupportedLayouts>,
+                      "Kukri: A and B are RowMajor, ColumnMajor, zN or nZ (B also Prepacked on the CPU; Int4x2 only "
+                      "contiguous along K) and C is RowMajor or zN; for a "
+                      "ColumnMajor C, multiply B's transpose by A's");
     }
 };
 
@@ -138,9 +138,6 @@ public:
     using Type = std::remove_pointer_t<decltype(Choose())>;
 };
 
-template <class T>
-using DefaultOutput = std::conditional_t<std::is_integral_v<T>, int32_t, T>;
-
 /// Returns a pointer to the first error of a description, or to void. The error is named, not yet instantiated.
 template <class ArchTag, class Policy, class L1, class L0, class A, class B, class C, class BiasElement,
           class Neighbour>
@@ -148,10 +145,14 @@ constexpr auto FirstError()
 {
     using T = typename A::Element;
     constexpr bool kCpu = std::is_same_v<ArchTag, Arch::Cpu>;
-    constexpr bool kInput = kIsOneOf<T, half, bfloat16_t, float, int8_t>;
+    constexpr bool kInput = kIsOneOf<T, half, bfloat16_t, float, int8_t, Int4x2>;
     constexpr bool kWidensBias = kCpu || std::is_same_v<T, half>;
+    constexpr bool kInt4 = std::is_same_v<T, Int4x2>; // the cube cannot transpose it
+    constexpr bool kLayoutA =
+        kIsOneOf<typename A::Layout, RowMajor, zN<T>> || (!kInt4 && kIsOneOf<typename A::Layout, ColumnMajor, nZ<T>>);
     constexpr bool kLayoutB =
-        kIsOneOf<typename B::Layout, RowMajor, ColumnMajor> || (kCpu && std::is_same_v<typename B::Layout, Prepacked>);
+        kIsOneOf<typename B::Layout, ColumnMajor, nZ<T>> ||
+        (!kInt4 && kIsOneOf<typename B::Layout, RowMajor, zN<T>, std::conditional_t<kCpu, Prepacked, RowMajor>>);
 
     if constexpr (!kIsOneOf<ArchTag, Arch::Cpu, Arch::Target>) {
         return static_cast<ArchUnavailable<ArchTag>*>(nullptr);
@@ -161,11 +162,12 @@ constexpr auto FirstError()
         using Types = Given<ElementA<T>, ElementB<typename B::Element>, ElementC<typename C::Element>>;
         return static_cast<
             UnsupportedTypes<Types, Try<ElementA<Legal>, ElementB<Legal>, ElementC<DefaultOutput<Legal>>>>*>(nullptr);
+    } else if constexpr (kInt4 && !std::is_void_v<BiasElement>) {
+        return static_cast<UnsupportedBias<Given<ElementA<T>, Bias<BiasElement>>, Try<Bias<void>>>*>(nullptr);
     } else if constexpr (!kIsOneOf<BiasElement, void, Accumulator<T>,
                                    std::conditional_t<kWidensBias, DefaultOutput<T>, void>>) {
         return static_cast<UnsupportedBias<Given<ElementA<T>, Bias<BiasElement>>, Try<Bias<Accumulator<T>>>>*>(nullptr);
-    } else if constexpr (!kIsOneOf<typename A::Layout, RowMajor, ColumnMajor> || !kLayoutB ||
-                         !std::is_same_v<typename C::Layout, RowMajor>) {
+    } else if constexpr (!kLayoutA || !kLayoutB || !std::is_same_v<typename C::Layout, RowMajor>) {
         using Layouts = Given<LayoutA<typename A::Layout>, LayoutB<typename B::Layout>, LayoutC<typename C::Layout>>;
         return static_cast<UnsupportedLayouts<Layouts>*>(nullptr);
     } else if constexpr (kCpu) {

@@ -21,7 +21,9 @@ struct DeviceGemm {
     /// How many cores a call with these valid arguments starts.
     static int GetCoreCount(const Arguments& args)
     {
-        return Kernel::CoresFor(args, detail::AllowedCores(args.cores, Device::CoreCount()));
+        return Kernel::CoresFor(
+            args, detail::AllowedCores(
+                      args.cores, Kernel::kCores == Cores::Vector ? Device::VectorCoreCount() : Device::CoreCount()));
     }
 
     /// On an NPU this only queues the work; wait with `Runtime<Arch>::Synchronize(stream)`. A call that needs a
@@ -38,7 +40,7 @@ private:
 
     static Status Launch(const Arguments& args, int cores, Stream stream)
     {
-        if constexpr (Kernel::kCores == Cores::Mixed) {
+        if constexpr (Kernel::kCores != Cores::Cube) {
             const size_t bytes = Kernel::WorkspaceBytes(args, cores);
             if (bytes > 0 && args.workspace.data == nullptr) return LaunchWithOwnWorkspace(args, cores, bytes, stream);
             if (args.workspace.bytes < bytes)

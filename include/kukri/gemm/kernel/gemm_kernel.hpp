@@ -1,41 +1,73 @@
-// The kernel layer: a scheduler deals out the tiles of C, and a block computes each.
+// The kernel layer: a schedule deals out the tiles of C, a prologue brings in their operands, a block sums them, and a
+// fusion says what happens to the sums.
 #pragma once
 
-#include "kukri/arch/runtime.hpp"
 #include "kukri/gemm/kernel/check_arguments.hpp"
+#include "kukri/gemm/kernel/combinations.hpp"
+#include "kukri/gemm/kernel/cpu_loop.hpp"
+#ifdef KUKRI_ARCH
+#include "kukri/gemm/kernel/cube_loop.hpp"
+#include "kukri/gemm/kernel/gemv_loop.hpp"
+#endif
 
 namespace kukri {
+namespace detail {
 
-template <class BlockType, class SchedulerType>
+template <class Block, class Schedule, class Fusion, class Prologue, class Params>
+class CubeLoop;
+template <class Fusion, class Params>
+class GemvLoop;
+
+} // namespace detail
+
+/// `SchedulerType` is a schedule, or just an order of tiles.
+template <class BlockType, class SchedulerType, class Fusion = detail::Unfused<typename BlockType::Params::C>,
+          class PrologueType = NoPrologue>
 struct GemmKernel {
     using Block = BlockType;
     using Scheduler = SchedulerType;
     using ArchTag = typename Block::ArchTag;
-    using Params = typename Block::Params;
-    static constexpr Cores kCores = Cores::Cube;
+
+private:
+    using Operands = typename Block::Params;
+    using Schedule = typename detail::AsSchedule<Scheduler>::Type;
+    using Error = detail::CombinationError<Operands, Schedule, Fusion, PrologueType>;
+    using Checked = detail::Require<std::is_void_v<Error> || detail::kIsRefused<Block>, Error>;
+    static constexpr bool kLegal = std::is_void_v<Error> && !detail::kIsRefused<Block>;
+
+public:
+    using Product =
+        GemmArguments<typename PrologueType::template OfA<typename Operands::A, typename Operands::BiasElement>,
+                      typename PrologueType::template OfB<typename Operands::B>, typename Fusion::C,
+                      typename Operands::BiasElement>;
+    using Params = typename Fusion::template Arguments<typename Schedule::template Arguments<Product>>;
+
+private:
+    using NpuLoop = std::conditional_t<Schedule::kOnVectorCores, detail::GemvLoop<Fusion, Params>,
+                                       detail::CubeLoop<Block, Schedule, Fusion, PrologueType, Params>>;
+    using Loop =
+        std::conditional_t<!kLegal, detail::RefusedLoop<Params>,
+                           std::conditional_t<std::is_same_v<ArchTag, Arch::Cpu>,
+                                              detail::CpuLoop<Block, Schedule, Fusion, PrologueType, Params>, NpuLoop>>;
+
+public:
+    static constexpr Cores kCores = Loop::kCores;
 
     /// On the host. A kernel checks nothing, so call this before launching one of your own.
-    static Status CanImplement(const Params& params)
+    static Status CanImplement([[maybe_unused]] const Params& params)
     {
-        KUKRI_TRY(detail::CheckArguments(params));
-        return detail::CheckForBlock<Block>(params);
+        if constexpr (kLegal) {
+            KUKRI_TRY((detail::ArgumentCheck<Schedule, Fusion, PrologueType, Params>(params).Run()));
+            KUKRI_TRY(detail::CheckTilingFor<Block>(detail::ForBlock<Operands>(params, 1)));
+        }
+        return Loop::CanImplement(params);
     }
 
-    static int CoresFor(const Params& params, int available) { return Block::CoresFor(params, available); }
+    static int CoresFor(const Params& params, int available) { return Loop::CoresFor(params, available); }
+    static size_t WorkspaceBytes(const Params& params, int cores) { return Loop::WorkspaceBytes(params, cores); }
 
-    /// Each tile stays on one core.
-    static size_t WorkspaceBytes(const Params& /*params*/, int /*cores*/) { return 0; }
-
-    /// Every core of the launch calls this. When it returns, that core's tiles are in memory.
-    KUKRI_DEVICE void operator()(const Params& params) const
-    {
-        using Core = ThisCore<ArchTag>;
-        if (!Core::HasMatrixUnit()) return;
-        Block block(params);
-        const Scheduler tiles(params.shape, block.Tile());
-        const int64_t cores = Core::Count();
-        for (int64_t task = Core::Index(); task < tiles.Count(); task += cores) block(tiles[task]);
-    }
+    /// Every core of the launch calls this. When all have returned, C is in memory.
+    KUKRI_DEVICE void operator()(const Params& params) const { Loop::Run(params); }
 };
 
 } // namespace kukri

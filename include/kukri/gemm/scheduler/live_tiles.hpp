@@ -3,6 +3,8 @@
 #pragma once
 
 #include "kukri/gemm/fused_arguments.hpp"
+#include "kukri/gemm/task.hpp"
+#include "kukri/gemm/tiling/workspace.hpp"
 
 namespace kukri::detail {
 
@@ -11,7 +13,7 @@ class TileMap {
     using Core = ThisCore<Arch::AtlasA2>;
 
 public:
-    static constexpr int64_t kBatch = 16;
+    static constexpr int64_t kBatch = kTilesInWord;
 
     KUKRI_HOST_DEVICE TileMap(const GemmShape& problem, const GemmShape& tile, __gm__ uint8_t* memory)
         : problem_(problem),
@@ -112,7 +114,7 @@ class MappedTiles {
     using Core = ThisCore<Arch::AtlasA2>;
 
 public:
-    KUKRI_DEVICE MappedTiles(const TileMap& map, bool live) : map_(map), live_(live)
+    KUKRI_DEVICE MappedTiles(const TileMap& map, bool live, int64_t depth) : map_(map), live_(live), depth_(depth)
     {
         int64_t total = 0;
         for (int64_t word = 0; word < map.Words(); ++word)
@@ -123,10 +125,16 @@ public:
         count_ = rounds_ + (Core::Index() < (halved_ ? 2 * last : last) ? 1 : 0);
     }
 
-    KUKRI_DEVICE int64_t Count() const { return count_; }
+    KUKRI_DEVICE Task Next()
+    {
+        if (round_ == count_) return {};
+        const Region tile = TileIn(round_++);
+        return tile.cols > 0 ? Task{tile, 0, depth_} : Task{};
+    }
 
+private:
     /// In rising order. Half of a narrow tile may have no columns.
-    KUKRI_DEVICE Region operator[](int64_t round)
+    KUKRI_DEVICE Region TileIn(int64_t round)
     {
         const bool half = halved_ && round == rounds_;
         const int64_t wanted = round * Core::Count() + (half ? Core::Index() / 2 : Core::Index());
@@ -143,26 +151,10 @@ public:
                                       : Region{tile.row, tile.col + left, tile.rows, tile.cols - left};
     }
 
-private:
     const TileMap& map_;
     bool live_, halved_;
-    int64_t rounds_, count_;
+    int64_t depth_, rounds_, count_, round_ = 0;
     int64_t word_ = 0, before_ = 0; // the tiles before that word
-};
-
-/// One block's share of all the tiles, in the same form.
-template <class Scheduler>
-class ScheduledTiles {
-    using Core = ThisCore<Arch::AtlasA2>;
-
-public:
-    KUKRI_DEVICE ScheduledTiles(const GemmShape& problem, const GemmShape& tile) : tiles_(problem, tile) {}
-
-    KUKRI_DEVICE int64_t Count() const { return CeilDiv(tiles_.Count() - Core::Index(), Core::Count()); }
-    KUKRI_DEVICE Region operator[](int64_t round) const { return tiles_[round * Core::Count() + Core::Index()]; }
-
-private:
-    Scheduler tiles_;
 };
 
 } // namespace kukri::detail

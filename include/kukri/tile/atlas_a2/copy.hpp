@@ -8,8 +8,9 @@
 namespace kukri {
 
 /// Copies `src` into `dst`, which has the same extents. A RowMajor tensor on the chip is a single row.
+/// With `relu`, sums from L0C that are negative become 0.
 template <class Dst, class Src>
-KUKRI_DEVICE void Copy(const Dst& dst, const Src& src)
+KUKRI_DEVICE void Copy(const Dst& dst, const Src& src, [[maybe_unused]] bool relu = false)
 {
     using T = typename Src::Element;
     using Out = typename Dst::Element;
@@ -25,7 +26,9 @@ KUKRI_DEVICE void Copy(const Dst& dst, const Src& src)
         // One row with one block for each group of columns is a plain vector.
         const int64_t pitch = std::is_same_v<To, RowMajor> ? 1 : dst.layout.pitch;
         detail::FetchRows(dst.address, pitch, Tensor<const T, RowMajor>{{src.address.pointer}, src.layout});
-    } else if constexpr (kFetch && std::is_same_v<From, ColumnMajor> && std::is_same_v<To, nZ<T>>) {
+    } else if constexpr (kFetch && std::is_same_v<From, zN<T>> && std::is_same_v<To, zN<T>>) {
+        detail::FetchFractals(dst, Tensor<const T, zN<T>>{{src.address.pointer}, src.layout});
+    } else if constexpr (kFetch && kIsOneOf<From, ColumnMajor, nZ<T>> && std::is_same_v<To, nZ<T>>) {
         Copy(Transposed(dst), Transposed(src));
     } else if constexpr (kLoad && Dst::kIn == Memory::L0A && std::is_same_v<To, zZ<T>>) {
         detail::LoadLines(dst.address, {dst.layout.pitch / Fractal<T>::kWidth, 1}, src);
@@ -36,12 +39,16 @@ KUKRI_DEVICE void Copy(const Dst& dst, const Src& src)
         detail::LoadBias(dst.address, src);
     } else if constexpr (Src::kIn == Memory::L0C && Dst::kIn == Memory::Global && std::is_same_v<To, RowMajor> &&
                          (kSameType || kNarrows)) {
-        detail::StoreSums(dst, src);
+        detail::StoreSums(dst, src, relu);
+    } else if constexpr (Src::kIn == Memory::L0C && (Dst::kIn == Memory::Global || Dst::kIn == Memory::L1) &&
+                         std::is_same_v<To, zN<Out>> && kNarrows) {
+        detail::StoreSums(dst, src, relu);
     } else {
         static_assert(
             detail::kRefused<Dst, Src>,
-            "Kukri: Atlas A2 has no such copy. Its paths are Global to L1 (RowMajor to zN, ColumnMajor to nZ), "
-            "L1 to L0A (zZ), L0B (nZ) or BiasTable, and L0C to Global (RowMajor)");
+            "Kukri: Atlas A2 has no such copy. Its paths are Global to L1 (RowMajor or zN to zN, ColumnMajor or nZ to "
+            "nZ), "
+            "L1 to L0A (zZ), L0B (nZ) or BiasTable, L0C to Global (RowMajor), and L0C to Global or L1 (a 16-bit zN)");
     }
 }
 

@@ -1,4 +1,4 @@
-// The copies that cross the chip's edge: rows in GM to fractals in L1, and sums in L0C to rows in GM.
+// The copies at the two ends of a cube core: from GM into L1, and sums out of L0C.
 #pragma once
 
 #include "kukri/tile/atlas_a2/native.hpp"
@@ -24,20 +24,43 @@ KUKRI_DEVICE void FetchRows(const Address<T, Memory::L1>& dst, int64_t dstPitch,
     }
 }
 
-template <class T, class Sum, bool kUnitFlag>
-KUKRI_DEVICE void StoreSums(const Tensor<T, RowMajor>& dst, const Tensor<Sum, Sums<kUnitFlag>, Memory::L0C>& src,
-                            bool relu = false)
+/// Fractals need no conversion, and each group of columns is one burst.
+template <class T>
+KUKRI_DEVICE void FetchFractals(const Tensor<T, zN<T>, Memory::L1>& dst, const Tensor<const T, zN<T>>& src)
 {
+    const Lines groups = LinesOf(src.layout);
+    const bool together = src.layout.pitch - src.Rows() <= UINT16_MAX;
+    AscendC::DataCopyParams params;
+    params.blockCount = together ? groups.count : 1;
+    params.blockLen = src.Rows();
+    params.srcStride = together ? src.layout.pitch - src.Rows() : 0;
+    params.dstStride = dst.layout.pitch - src.Rows();
+    for (int64_t group = 0; src.Rows() > 0 && group < groups.count; group += params.blockCount) {
+        AscendC::DataCopy(Native(dst.address + group * LinesOf(dst.layout).pitch),
+                          Native(src.address + group * groups.pitch), params);
+    }
+}
+
+/// Into rows, or into whole groups of a 16-bit zN.
+template <class T, class Layout, Memory kTo, class Sum, bool kUnitFlag>
+KUKRI_DEVICE void StoreSums(const Tensor<T, Layout, kTo>& dst, const Tensor<Sum, Sums<kUnitFlag>, Memory::L0C>& src,
+                            bool relu)
+{
+    constexpr bool kRows = std::is_same_v<Layout, RowMajor>;
     AscendC::FixpipeParamsV220 params;
-    params.nSize = dst.Cols();
+    params.nSize = kRows ? dst.Cols() : RoundUp(dst.Cols(), 16);
     params.mSize = dst.Rows();
     params.srcStride = src.layout.pitch;
-    params.dstStride = dst.Rows() > 1 ? dst.layout.pitch : dst.Cols();
+    params.dstStride = dst.Rows() > 1 || !kRows ? dst.layout.pitch : dst.Cols();
     params.reluEn = relu;
     params.unitFlag = kUnitFlag ? 3 : 0; // 3 frees each fractal as it is read
     if constexpr (std::is_same_v<T, half>) params.quantPre = QuantMode_t::F322F16;
     if constexpr (std::is_same_v<T, bfloat16_t>) params.quantPre = QuantMode_t::F322BF16;
-    AscendC::Fixpipe(Native(dst.address), Native(src.address), params);
+    if constexpr (kRows) {
+        AscendC::Fixpipe(Native(dst.address), Native(src.address), params);
+    } else {
+        AscendC::Fixpipe<T, Sum, AscendC::CFG_NZ>(Native(dst.address), Native(src.address), params);
+    }
 }
 
 } // namespace kukri::detail

@@ -22,11 +22,11 @@ KUKRI_DEVICE void Mmad(const Tensor<Sum, Sums<kUnitFlag>, Memory::L0C>& sums, co
     params.m = a.Rows() == 1 ? kLines : a.Rows();
     // The cube derives B's pitch from n, and 8-bit tiles are padded further than it assumes.
     params.n = b.layout.pitch > RoundUp(b.Cols(), kLines) ? b.layout.pitch : b.Cols();
-    params.k = a.Cols();
+    params.k = a.Cols() * (std::is_same_v<T, Int4x2> ? 2 : 1);
     params.kDirectionAlign = sizeof(T) == 4;
     params.cmatrixInitVal = step.first && sizeof...(bias) == 0;
     if constexpr (kUnitFlag) params.unitFlag = step.last ? 3 : 2;
-    AscendC::Mmad(detail::Native(sums.address), detail::Native(a.address), detail::Native(b.address),
+    AscendC::Mmad(detail::Native(sums.address), detail::NativeValues(a.address), detail::NativeValues(b.address),
                   detail::Native(bias.address)..., params);
 
     // The hardware orders successive multiplies only from ten whole fractals up.

@@ -17,20 +17,34 @@ KUKRI_DEVICE constexpr AscendC::TPosition PositionOf(Memory memory)
     }
 }
 
+/// Copies move pairs of int4 as bytes.
+template <class T>
+using NativeElement = std::conditional_t<std::is_same_v<const T, const Int4x2>, int8_t, std::remove_const_t<T>>;
+
 template <class T, Memory kMemory>
-KUKRI_DEVICE AscendC::LocalTensor<T> Native(const Address<T, kMemory>& address)
+KUKRI_DEVICE AscendC::LocalTensor<NativeElement<T>> Native(const Address<T, kMemory>& address)
 {
     const auto elements = static_cast<uint32_t>((address.end - address.offset) / sizeof(T));
-    return AscendC::LocalTensor<T>(PositionOf(kMemory), static_cast<uint32_t>(address.offset), elements);
+    return AscendC::LocalTensor<NativeElement<T>>(PositionOf(kMemory), static_cast<uint32_t>(address.offset), elements);
 }
 
 template <class T>
-KUKRI_DEVICE AscendC::GlobalTensor<std::remove_const_t<T>> Native(const Address<T, Memory::Global>& address)
+KUKRI_DEVICE AscendC::GlobalTensor<NativeElement<T>> Native(const Address<T, Memory::Global>& address)
 {
-    using Element = std::remove_const_t<T>;
-    AscendC::GlobalTensor<Element> tensor;
-    tensor.SetGlobalBuffer(const_cast<__gm__ Element*>(address.pointer));
+    AscendC::GlobalTensor<NativeElement<T>> tensor;
+    tensor.SetGlobalBuffer((__gm__ NativeElement<T>*)address.pointer);
     return tensor;
+}
+
+/// As arithmetic takes it.
+template <class T, Memory kMemory>
+KUKRI_DEVICE auto NativeValues(const Address<T, kMemory>& address)
+{
+    if constexpr (std::is_same_v<T, Int4x2>) {
+        return Native(address).template ReinterpretCast<AscendC::int4b_t>();
+    } else {
+        return Native(address);
+    }
 }
 
 } // namespace kukri::detail

@@ -70,12 +70,6 @@ public:
         AscendC::ResetMask();
     }
 
-    KUKRI_DEVICE static void Abort(const char* reason)
-    {
-        AscendC::printf("Kukri: %s\n", reason);
-        AscendC::Trap();
-    }
-
     KUKRI_DEVICE void ExpectToStore(int64_t /*bytes*/) {}
 
     KUKRI_DEVICE Tile Result(int64_t rows, int64_t cols) const
@@ -113,6 +107,45 @@ public:
         }
         if (rows < into.rows) view.pitch = 0;
         return view;
+    }
+
+    /// The total of `parts` matrices of sums that lie `stride` apart, added in that order and in their own type.
+    template <class Sum>
+    KUKRI_DEVICE Address<Sum, Memory::UB> LoadTotal(const Tile& into, const Strided<const Sum>& src, int64_t parts,
+                                                    int64_t stride)
+    {
+        const auto total = detail::As<Sum>(into.address);
+        for (int64_t part = 0; part < parts; ++part) {
+            Fetch(src.data + part * stride, {into.rows, into.cols, into.pitch, src.rowStride});
+            const auto stage = loads_.Consume();
+            const auto values = detail::Native(detail::As<Sum>(stage->address));
+            part == 0 ? AscendC::Adds(detail::Native(total), values, Sum{0}, detail::Flat(into))
+                      : AscendC::Add(detail::Native(total), detail::Native(total), values, detail::Flat(into));
+            AwaitVectorUnit();
+        }
+        return total;
+    }
+
+    /// Such a total as floats, in its place.
+    template <class Sum>
+    KUKRI_DEVICE static Tile Widen(const Tile& tile, [[maybe_unused]] const Address<Sum, Memory::UB>& total)
+    {
+        if constexpr (!std::is_same_v<Sum, float>) detail::Convert(tile.address, total, detail::Flat(tile));
+        return tile;
+    }
+
+    /// Stores a tile whose buffer holds int32, which a float would round.
+    KUKRI_DEVICE void StoreIntegers(const Strided<int32_t>& dst, const Tile& value)
+    {
+        {
+            const auto stage = stores_.Produce();
+            AscendC::Adds(detail::Native(detail::As<int32_t>(stage->address)), AsLocalTensor<int32_t>(value), 0,
+                          detail::Flat(value));
+            AwaitVectorUnit();
+        }
+        const auto stage = stores_.Consume();
+        detail::StoreRuns(dst.data, detail::As<int32_t>(stage->address),
+                          {value.rows, value.cols, value.pitch, dst.rowStride});
     }
 
     /// Starts what the next `Load` is expected to ask for. After a few wrong guesses it does nothing.

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <memory>
-#include <stdexcept>
 
 #include "kukri/tile/cpu/vector.hpp"
 
@@ -35,8 +34,6 @@ public:
     {
         if (streaming_) simd::FinishStreaming();
     }
-
-    [[noreturn]] static void Abort(const char* reason) { throw std::invalid_argument(reason); }
 
     /// Says how many bytes the whole launch stores.
     void ExpectToStore(int64_t bytes) { streaming_ = simd::IsWorthStreaming(bytes); }

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <string>
 
 #include "kukri/simd/numeric.hpp"
 
@@ -44,6 +45,20 @@ private:
     int32_t* offsets_ = nullptr;
 };
 
+/// A K x N right operand as N rows of integers. Element (k, n) is (row n's value k - zeros[n][g]) * scales[n][g], for
+/// the group g = k / groupSize. Scales and zero points have the problem's input type, and dense rows.
+struct QuantizedRef {
+    const void* data = nullptr;
+    int64_t pitchBytes = 0;
+    int bits = 0;          ///< 8, or 4 with the first of two values in a byte's low half
+    int64_t groupSize = 0; ///< a multiple of 32
+    const void* scales = nullptr;
+    const void* zeros = nullptr; ///< may be null
+};
+
+/// Makes two values of each of `bytes`.
+void UnpackInt4(int8_t* dst, const void* src, int64_t bytes);
+
 struct GemmProblem {
     int64_t m = 0, n = 0, k = 0;
     DType input = DType::Float32;  ///< of A and B: any but Int32
@@ -63,6 +78,9 @@ struct GemmProblem {
     /// The sums go to a GemmSink. `c`, `ldc` and `output` then only say what memory the sink will write.
     bool toSink = false;
     bool skipsRows = false; ///< plans so that the rows which a sink does not want cost nothing
+
+    int64_t firstPackedCol = 0; ///< where in `packedB` B starts: a multiple of 64
+    QuantizedRef quantizedB{};  ///< stands in for `b`, unless it has 0 bits
 };
 
 /// Overrides for a plan's choices; 0 leaves a choice to the plan.
@@ -90,8 +108,9 @@ struct GemmSink {
 class GemmPlan {
 public:
     enum class Path : uint8_t {
-        Panels, ///< one operand is packed into panels, the other is read in place
-        Dots,   ///< a few vectors against the rows of a matrix, nothing packed
+        Panels,        ///< one operand is packed into panels, the other is read in place
+        Dots,          ///< a few vectors against the rows of a matrix, nothing packed
+        QuantizedDots, ///< the same against rows of integers, which are widened in registers
     };
 
     /// The problem must be valid: `DeviceGemm::CanImplement` is where arguments are checked.
@@ -106,10 +125,13 @@ public:
     /// The working memory of all threads together.
     int64_t ScratchBytes() const;
 
+    /// The choices, and the reason for them.
+    std::string Explain() const;
+
     /// Whether a product is too small for a second thread, judged without planning it.
     static bool IsTiny(int64_t m, int64_t n, int64_t k) { return m <= 48 && n <= 48 && k <= 48; }
 
-    /// Computes one tile of the TileRows() x TileCols() grid.
+    /// Computes one tile of the TileRows() x TileCols() grid, or any other that starts on a multiple of 64.
     void Multiply(const GemmTile& tile, const GemmSink* sink = nullptr) const;
 
     /// An operand as the kernels see it: lines of K values. The lines of A are its rows, those of B its columns.
@@ -139,6 +161,7 @@ private:
     void Run(const Job& job) const;
     void RunPanels(const Job& job) const;
     void RunDots(const Job& job) const;
+    void RunQuantizedDots(const Job& job) const;
     void RunSlices(const Job& job) const;
     void Deliver(const Job& job, const char* sums, int64_t pitch, const GemmTile& part) const;
     void Finish(const Job& job, const char* sums, int64_t pitch, bool transpose, const GemmTile& part) const;
