@@ -14,8 +14,8 @@ target_compile_options(kukri_driver PRIVATE $<$<CONFIG:Release>:-O1>)
 set_source_files_properties(driver/toolchain.cpp PROPERTIES COMPILE_DEFINITIONS
   "KUKRI_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";KUKRI_INSTALL_INCLUDEDIR=\"${CMAKE_INSTALL_INCLUDEDIR}\";KUKRI_INSTALL_LIBDIR=\"${CMAKE_INSTALL_LIBDIR}\"")
 
-add_executable(kukri_cli bench_command.cpp cc_command.cpp chips_command.cpp main.cpp op_command.cpp
-  profile_reports.cpp run_command.cpp)
+add_executable(kukri_cli bench_command.cpp cases.cpp cc_command.cpp chips_command.cpp main.cpp op_command.cpp
+  profile_reports.cpp run_command.cpp tune_command.cpp tuner.cpp)
 add_executable(kukri::cli ALIAS kukri_cli)
 set_target_properties(kukri_cli PROPERTIES OUTPUT_NAME kukri EXPORT_NAME cli)
 target_compile_definitions(kukri_cli PRIVATE KUKRI_VERSION="${PROJECT_VERSION}")

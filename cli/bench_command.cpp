@@ -2,54 +2,22 @@
 #include <CLI/CLI.hpp>
 #include <cstdio>
 
+#include "cases.hpp"
 #include "commands.hpp"
 #include "kukri/core/shape.hpp"
-#include "kukri/sim/printable.hpp"
 #include "kukri/sim/profile.hpp"
 #include "kukri/simd/isa.hpp"
 #include "kukri/simd/threads.hpp"
 #include "measure.hpp"
-#include "shapes_file.hpp"
 
 namespace kukri::cli {
 namespace {
 
 struct Request {
-    std::string op = "matmul";
-    std::vector<std::string> shapes, types;
-    std::string shapesFile;
+    Cases cases;
     double seconds = 0.3;
-    ops::Target target;
+    bool explain = false;
 };
-
-std::vector<NamedSizes> CasesOf(const Request& request, const ops::Workload& workload)
-{
-    std::vector<NamedSizes> cases;
-    if (!request.shapesFile.empty()) cases = ReadShapesFile(request.shapesFile, workload);
-    for (const std::string& shape : request.shapes) cases.push_back(ParseShape(shape, workload));
-    if (!cases.empty()) return cases;
-    std::string cube = "1024";
-    for (size_t i = 1; i < workload.sizes.size(); ++i) cube += "x1024";
-    return {ParseShape(cube, workload)};
-}
-
-std::vector<ops::DType> TypesOf(const Request& request, const ops::Operator& op)
-{
-    std::vector<ops::DType> types;
-    for (const std::string& name : request.types) types.push_back(ops::ParseDType(name, "--dtype"));
-    for (const ops::Signature& signature : op.types) {
-        if (request.types.empty() && std::count(types.begin(), types.end(), signature.inputs[0]) == 0)
-            types.push_back(signature.inputs[0]);
-    }
-    return types;
-}
-
-std::string Describe(const ops::Sizes& sizes, const ops::Workload& workload)
-{
-    std::string text = FormatShape(sizes, workload);
-    for (const std::string& name : workload.switches) text += sizes.at(name) != 0 ? "," + name : "";
-    return text;
-}
 
 /// A call with its data, run once and verified.
 struct Trial {
@@ -117,34 +85,37 @@ void ReportBytes(const ops::Call& call, const ops::Target& target, double budget
                 100 * std::min(seconds[1], seconds[2]) / seconds[0]);
 }
 
-void Run(const Request& request)
+void Explain(const ops::Call& call)
 {
-    const ops::Operator& op = ops::FindOperator(request.op);
-    const std::vector<NamedSizes> cases = CasesOf(request, op.workload);
-    const std::vector<ops::DType> types = TypesOf(request, op);
-    const auto callFor = [&](const NamedSizes& one, ops::DType type) {
-        return ops::Call(op, op.workload.problem(one.sizes, type), request.target);
-    };
-    for (const ops::DType type : types) { // refuse before measuring anything
-        for (const NamedSizes& one : cases) callFor(one, type).RequireMemory(/*inputsToo=*/true);
-    }
+    if (call.Op().onHost) return PrintIndented("it runs on the host, on one thread");
+    const std::unique_ptr<ops::Choices> choices = call.GetChoices();
+    PrintIndented((call.Tuned() != nullptr ? "from the tuning cache: " : "") +
+                  choices->Explain(call.Tuned() != nullptr ? *call.Tuned() : choices->Seeds()[0]));
+}
 
-    const bool native = request.target.name == "cpu";
+void Run(Request& request)
+{
+    Cases& cases = request.cases;
+    cases.Resolve();
+    const ops::Operator& op = *cases.op;
+    const bool native = cases.target.name == "cpu";
     const bool inBytes = !op.workload.operations;
-    std::printf("%s on %s, %s, threads: %d%s\n", op.name.c_str(), request.target.name.c_str(),
-                simd::ActiveIsa().c_str(), simd::NumThreads(),
+    std::printf("%s on %s, %s, threads: %d%s\n", op.name.c_str(), cases.target.name.c_str(), simd::ActiveIsa().c_str(),
+                simd::NumThreads(),
                 native ? "" : " (time and rate are this machine's, emulating; the NPU's are modelled, with L2 cold)");
-    std::printf("%-18s %-28s %-9s %12s %10s%s %*s\n", "name", "shape", "dtype", "time (us)",
-                inBytes ? "GB/s" : "GFLOP/s", native ? "" : "  modelled (us)", native ? 9 : 13,
-                inBytes ? "of copy" : (native ? "of peak" : "of cube peak"));
-    for (const ops::DType type : types) {
-        const double peak = native && !inBytes ? simd::MeasurePeak(type, simd::NumThreads()) : 0;
-        for (const NamedSizes& one : cases) {
-            const ops::Call call = callFor(one, type);
-            std::printf("%-18s %-28s %-9s", sim::Printable(one.name).c_str(), Describe(one.sizes, op.workload).c_str(),
-                        NameOf(type));
-            inBytes ? ReportBytes(call, request.target, request.seconds)
-                    : ReportOperations(call, op.workload.operations(one.sizes), peak, request.seconds);
+    Cases::PrintHeading();
+    std::printf(" %12s %10s%s %*s\n", "time (us)", inBytes ? "GB/s" : "GFLOP/s", native ? "" : "  modelled (us)",
+                native ? 9 : 13, inBytes ? "of copy" : (native ? "of peak" : "of cube peak"));
+    for (const ops::DType type : cases.types) {
+        // The CPU multiplies packed int4 as int8.
+        const ops::DType multiplied = type == ops::DType::UInt8 ? ops::DType::Int8 : type;
+        const double peak = native && !inBytes ? simd::MeasurePeak(multiplied, simd::NumThreads()) : 0;
+        for (const NamedSizes& shape : cases.shapes) {
+            const ops::Call call = cases.CallFor(shape, type);
+            cases.PrintRow(shape, type);
+            inBytes ? ReportBytes(call, cases.target, request.seconds)
+                    : ReportOperations(call, op.workload.operations(shape.sizes), peak, request.seconds);
+            if (request.explain) Explain(call);
             std::fflush(stdout);
         }
     }
@@ -156,17 +127,9 @@ void AddBenchCommand(CLI::App& app)
 {
     const auto request = std::make_shared<Request>();
     CLI::App& command = *app.add_subcommand("bench", "Time an operator, after checking its result");
-    command.add_option("operator", request->op, "Default: matmul");
-    command
-        .add_option("--shape", request->shapes,
-                    "Such as 512x4096x1024 (M x N x K) or 4096x1024 (rows x cols); may be repeated")
-        ->allow_extra_args(false);
-    command.add_option("--shapes", request->shapesFile, "A CSV file with a column for each size");
-    command.add_option("--dtype", request->types, "Such as fp16,int8 (default: all)")
-        ->delimiter(',')
-        ->allow_extra_args(false);
+    request->cases.AddOptions(command);
     command.add_option("--seconds", request->seconds, "How long to time each case")->check(CLI::Range(0.0, 3600.0));
-    AddTargetOptions(command, request->target);
+    command.add_flag("--explain", request->explain, "Say which schedule, tiles and cores each case has, and why");
     command.callback([request] { Run(*request); });
 }
 

@@ -9,6 +9,7 @@ namespace kukri::cli {
 
 void AddOpCommand(CLI::App& app);
 void AddBenchCommand(CLI::App& app);
+void AddTuneCommand(CLI::App& app);
 void AddChipsCommand(CLI::App& app);
 
 enum class RunMode { Run, Check, Profile };

@@ -35,6 +35,7 @@ int Main(int argc, char** argv)
     app.require_subcommand(0, 1);
     AddOpCommand(app);
     AddBenchCommand(app);
+    AddTuneCommand(app);
     AddChipsCommand(app);
     app.add_subcommand("run", "Compile an Ascend C program, and run it on the virtual NPU");
     app.add_subcommand("check", "The same, with every check on");

@@ -97,7 +97,7 @@ void AddOpCommand(CLI::App& app)
         if (!command->get_subcommands().empty()) return;
         if (command->remaining_size() > 0) ops::FindOperator(command->remaining()[0]);
         for (const ops::Operator& op : ops::Operators())
-            std::cout << std::left << std::setw(17) << op.name << op.summary << '\n';
+            std::cout << std::left << std::setw(22) << op.name << op.summary << '\n';
     });
 }
 

@@ -171,17 +171,25 @@ private:
 
 NamedSizes ParseShape(const std::string& text, const ops::Workload& workload)
 {
-    const std::vector<Row> rows = Split(Normalised(text), text.find(',') == std::string::npos ? 'x' : ',');
-    NamedSizes result{text, {}};
+    std::string numbers = Normalised(text);
+    ops::Sizes switches;
+    for (const std::string& name : workload.switches) {
+        const size_t at = (numbers + ',').find(',' + name + ',');
+        switches[name] = at != std::string::npos ? 1 : 0;
+        if (at != std::string::npos) numbers.erase(at, name.size() + 1);
+    }
+    const std::vector<Row> rows = Split(numbers, numbers.find(',') == std::string::npos ? 'x' : ',');
+    NamedSizes result{numbers, {}};
     for (size_t i = 0; rows.size() == 1 && rows[0].cells.size() == workload.sizes.size() && i < workload.sizes.size();
          ++i) {
         if (const std::optional<int64_t> value = ParseSize(rows[0].cells[i])) result.sizes[workload.sizes[i]] = *value;
     }
     if (result.sizes.size() != workload.sizes.size()) {
-        throw ValueError(
-            Concat("the shape is '", text, "'; it must be whole numbers, as ", Joined(workload.sizes, " x ")));
+        throw ValueError(Concat("the shape is '", text, "'; it must be whole numbers, as ",
+                                Joined(workload.sizes, " x "), switches.empty() ? "" : ", perhaps followed by ,",
+                                Joined(workload.switches, " or ,")));
     }
-    for (const std::string& name : workload.switches) result.sizes[name] = 0;
+    result.sizes.merge(switches);
     return result;
 }
 

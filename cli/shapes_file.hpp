@@ -10,7 +10,7 @@ struct NamedSizes {
     ops::Sizes sizes;
 };
 
-/// Such as "1024x1024x1024", in the order of the workload's sizes.
+/// Such as "1024x1024x1024", in the order of the workload's sizes, and then any switches: ",b_transposed".
 NamedSizes ParseShape(const std::string& text, const ops::Workload& workload);
 
 /// The text that `ParseShape` takes.

@@ -2,24 +2,34 @@ kukri_library(ops
   src/available_memory.cpp
   src/backend/loader.cpp
   src/call.cpp
+  src/chained/definition.cpp
   src/common.cpp
+  src/core_choices.cpp
   src/elementwise/definition.cpp
   src/execution.cpp
+  src/grouped/definition.cpp
   src/linear/definition.cpp
   src/matmul/definition.cpp
   src/matrix_view.cpp
+  src/product/cpu_choices.cpp
+  src/product/cube_choices.cpp
+  src/product/product.cpp
+  src/quantized/products.cpp
+  src/quantized/quantizers.cpp
   src/registry.cpp
   src/relayout/definition.cpp
   src/rowwise/definition.cpp
   src/rowwise/losses.cpp
-  src/tensor.cpp)
+  src/tensor.cpp
+  src/tuning_cache.cpp)
 target_link_libraries(kukri_ops PUBLIC kukri::simd PRIVATE kukri::kukri kukri::sim ${CMAKE_DL_LIBS})
 
 # The kernels, once for each architecture: see src/backend/backend.hpp.
 function(kukri_kernel_module name library)
   set(target kukri_kernels_${name})
-  add_library(${target} MODULE src/backend/module.cpp src/elementwise/kernels.cpp src/linear/kernels.cpp
-    src/matmul/kernels.cpp src/relayout/kernels.cpp src/rowwise/kernels.cpp)
+  add_library(${target} MODULE src/backend/module.cpp src/chained/kernels.cpp src/elementwise/kernels.cpp
+    src/grouped/kernels.cpp src/linear/kernels.cpp src/matmul/kernels.cpp src/quantized/kernels.cpp
+    src/relayout/kernels.cpp src/rowwise/kernels.cpp)
   target_include_directories(${target} PRIVATE include src $<TARGET_PROPERTY:kukri::sim,INTERFACE_INCLUDE_DIRECTORIES>)
   target_link_libraries(${target} PRIVATE ${library})
   target_link_options(${target} PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/src/backend/exports.map)

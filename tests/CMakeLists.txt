@@ -27,7 +27,7 @@ kukri_test(gemm LIBRARIES kukri::sim_a2
   SOURCES gemm/can_implement_test.cpp gemm/options_test.cpp gemm/own_kernel_test.cpp gemm/types_test.cpp
     support/checked_main.cpp)
 kukri_test(family LIBRARIES kukri::sim_a2
-  SOURCES gemm/prologues_test.cpp gemm/schedules_test.cpp support/checked_main.cpp)
+  SOURCES gemm/family_cases_test.cpp gemm/prologues_test.cpp gemm/schedules_test.cpp support/checked_main.cpp)
 kukri_test(vector LIBRARIES kukri::sim_a2
   SOURCES vector/elementwise_test.cpp vector/epilogue_test.cpp vector/maths_test.cpp vector/relayout_test.cpp
     vector/rowwise_test.cpp support/checked_main.cpp)
@@ -44,6 +44,8 @@ target_precompile_headers(check_test REUSE_FROM sim_test)
 target_precompile_headers(timing_test REUSE_FROM sim_test)
 if(KUKRI_BUILD_CLI)
   kukri_test(driver LIBRARIES kukri_driver SOURCES driver/rewriter_test.cpp)
+  kukri_test(tuning LIBRARIES kukri_cli_support SOURCES tuning/choices_test.cpp support/checked_main.cpp)
+  set_tests_properties(tuning PROPERTIES ENVIRONMENT KUKRI_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/no_cache)
 endif()
 
 # A weak symbol here could give every caller a copy that needs AVX-512: see simd/src/kernels/vector.hpp.

@@ -6,6 +6,7 @@
 #include <fstream>
 
 #include "driver/build.hpp"
+#include "kukri/ops/tuning.hpp"
 
 namespace kukri::driver {
 namespace {
@@ -16,17 +17,12 @@ constexpr size_t kKeptFiles = 512;
 
 std::optional<Path> CacheDirectory()
 {
-    constexpr std::pair<const char*, const char*> kPlaces[] = {
-        {"KUKRI_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "kukri"}, {"HOME", ".cache/kukri"}};
-    for (const auto& [variable, below] : kPlaces) {
-        const char* root = std::getenv(variable);
-        if (root == nullptr || *root == '\0') continue;
-        const Path directory = absolute(Path(root)) / below / "programs-v1";
-        std::error_code ignored;
-        create_directories(directory, ignored);
-        return access(directory.c_str(), W_OK) == 0 ? std::optional(directory) : std::nullopt;
-    }
-    return std::nullopt;
+    const std::optional<Path> root = ops::CacheRoot();
+    if (!root) return std::nullopt;
+    const Path directory = *root / "programs-v1";
+    std::error_code ignored;
+    create_directories(directory, ignored);
+    return access(directory.c_str(), W_OK) == 0 ? std::optional(directory) : std::nullopt;
 }
 
 std::string LineFor(const std::string& path)

@@ -6,4 +6,5 @@
 #include "kukri/elementwise/relayout.hpp"
 #include "kukri/elementwise/vector_loop.hpp"
 #include "kukri/gemm/gemm.hpp"
+#include "kukri/gemm/quantize.hpp"
 #include "kukri/rowwise/rowwise.hpp"

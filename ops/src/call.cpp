@@ -3,8 +3,11 @@
 
 #include <algorithm>
 #include <iomanip>
+#include <iostream>
+#include <mutex>
 
 #include "backend/backend.hpp"
+#include "common.hpp"
 #include "kukri/sim/chip.hpp"
 #include "kukri/simd/isa.hpp"
 
@@ -103,24 +106,41 @@ const sim::Chip* ChipFor(const Target& target)
     }
 }
 
-bool UsableInPlace(const InputSpec& spec, const TensorDesc& input, bool uploaded)
+bool IsStack(const TensorDesc& input, const MatrixView& matrix)
 {
-    if (spec.widened && input.type != AccumulatorOf(input.type)) return false;
-    if (spec.storage == Storage::Dense) return input.IsDense();
+    int64_t stride = (matrix.columnMajor ? matrix.cols : matrix.rows) * matrix.pitch;
+    for (size_t dim = std::max<size_t>(input.shape.size(), 2) - 2; dim-- > 0; stride *= input.shape[dim]) {
+        if (input.shape[dim] > 1 && input.strides[dim] != stride) return false;
+    }
+    return true;
+}
+
+bool UsableInPlace(Storage storage, const TensorDesc& input, bool uploaded)
+{
+    if (storage == Storage::Dense) return input.IsDense();
     // An upload takes the gaps along, and starts at the first element.
     const bool backwards =
         std::any_of(input.strides.begin(), input.strides.end(), [](int64_t stride) { return stride < 0; });
     if (uploaded && (backwards || input.SpanBytes() > 2 * input.Bytes())) return false;
-    const std::optional<MatrixView> matrix = AsMatrix(input);
-    return spec.storage == Storage::Any || (matrix && (spec.storage == Storage::Matrix || !matrix->columnMajor));
+    const std::optional<MatrixView> matrix =
+        storage == Storage::Matrices || storage == Storage::Stack ? LastMatrix(input) : AsMatrix(input);
+    switch (storage) {
+        case Storage::Rows: return matrix && !matrix->columnMajor;
+        case Storage::Matrices: return matrix && !backwards;
+        case Storage::Stack: return matrix && IsStack(input, *matrix);
+        default: return matrix || storage == Storage::Any;
+    }
 }
 
 /// What the kernel reads in place of `input`, unless it takes that as it is.
-std::optional<TensorDesc> CopyFor(const InputSpec& spec, const TensorDesc& input, bool uploaded)
+std::optional<TensorDesc> CopyFor(const InputSpec& spec, const TensorDesc& input, const Problem& problem, bool uploaded)
 {
     if (spec.conversion && spec.conversion->from == input.type) return spec.conversion->describe(input);
-    if (UsableInPlace(spec, input, uploaded)) return std::nullopt;
-    return TensorDesc::Dense(spec.widened ? AccumulatorOf(input.type) : input.type, input.shape);
+    InputSpec needs{{}, spec.storage, spec.optional, spec.widened};
+    if (spec.adapt != nullptr) spec.adapt(problem, needs);
+    const DType type = needs.widened ? AccumulatorOf(input.type) : input.type;
+    if (type == input.type && UsableInPlace(needs.storage, input, uploaded)) return std::nullopt;
+    return TensorDesc::Dense(type, input.shape);
 }
 
 } // namespace
@@ -128,6 +148,8 @@ std::optional<TensorDesc> CopyFor(const InputSpec& spec, const TensorDesc& input
 Call::Call(const Operator& op, Problem problem, const Target& target)
     : op_(op), given_(std::move(problem)), chip_(ChipFor(target))
 {
+    if (op.onHost && chip_ != nullptr)
+        throw ValueError(Concat(op.name, " prepares data on the host; its target is cpu"));
     CompleteInputs(op, given_);
     CompleteAttributes(op, given_);
     TypeMatcher types(op);
@@ -141,14 +163,41 @@ Call::Call(const Operator& op, Problem problem, const Target& target)
     staged_ = given_;
     for (size_t i = 0; i < op.inputs.size(); ++i) {
         std::optional<TensorDesc>& input = staged_.inputs[i];
-        const std::optional<TensorDesc> copy = input ? CopyFor(op.inputs[i], *input, chip_ != nullptr) : std::nullopt;
+        const std::optional<TensorDesc> copy =
+            input ? CopyFor(op.inputs[i], *input, given_, chip_ != nullptr) : std::nullopt;
         copied_.push_back(copy.has_value());
         if (copy) input = copy;
     }
     const int arch = chip_ != nullptr ? chip_->arch : 0;
     backend_ = &LoadBackend(arch);
     const TargetScope scope(chip_);
-    tiling_ = op.tile(staged_, outputs_, {arch, backend_->CoreCount()});
+    platform_ = {arch, backend_->CoreCount(), chip_};
+    if (op.onHost) return;
+    tiling_ = op.tile(staged_, outputs_, platform_);
+    if (!TuningCache::OfProcess().Empty()) UseTuningCache();
+}
+
+void Call::UseTuningCache()
+{
+    const std::unique_ptr<Choices> choices = GetChoices();
+    const Settings* settings = TuningCache::OfProcess().Find(TuningCache::Key(platform_, *choices));
+    if (settings == nullptr) return;
+    if (choices->Allows(*settings)) {
+        choices->Apply(*settings, tiling_);
+        tuned_ = settings;
+        return;
+    }
+    static std::once_flag warned;
+    std::call_once(warned, [&] {
+        std::cerr << "kukri: warning: the tuning cache's settings for " << choices->Problem()
+                  << " are not legal; tune it again\n";
+    });
+}
+
+std::unique_ptr<Choices> Call::GetChoices() const
+{
+    if (op_.onHost) throw ValueError(Concat(op_.name, " prepares data on the host, and has nothing to tune"));
+    return op_.choices ? op_.choices(staged_, outputs_, platform_) : ChoicesOfCores(op_, staged_, platform_);
 }
 
 void Call::RequireMemory(bool inputsToo) const

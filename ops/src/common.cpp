@@ -13,6 +13,20 @@ std::vector<Signature> FloatSignatures(size_t inputs, size_t outputs)
     return signatures;
 }
 
+void AllowFloat32(std::vector<Signature>& signatures, size_t input)
+{
+    for (size_t i = 0, count = signatures.size(); i < count; ++i) {
+        if (SizeOf(signatures[i].inputs[input]) == 2)
+            signatures.emplace_back(Signature(signatures[i])).inputs[input] = DType::Float32;
+    }
+}
+
+DType OutputType(std::string_view op, const Problem& problem, DType usual)
+{
+    const auto& wanted = problem.Get<std::string>("out_dtype");
+    return wanted.empty() ? usual : ParseDType(wanted, Concat(op, ": out_dtype"));
+}
+
 constexpr const char* kActivationNames = "relu, leaky_relu, gelu, gelu_tanh, silu, sigmoid, tanh or clamp";
 
 std::vector<AttributeSpec> ActivationAttributes()
@@ -55,6 +69,18 @@ double Activated(const Activation& activation, double x)
     }
 }
 
+void RequireShape(std::string_view op, std::string_view name, const std::optional<TensorDesc>& input,
+                  const std::vector<Dims>& shapes)
+{
+    if (!input || std::count(shapes.begin(), shapes.end(), input->shape) > 0) return;
+    std::string wanted;
+    for (auto shape = shapes.begin(); shape != shapes.end(); ++shape) {
+        if (std::find(shapes.begin(), shape, *shape) == shape)
+            wanted += (wanted.empty() ? "" : " or ") + Format(*shape);
+    }
+    throw ValueError(Concat(op, ": ", name, " has shape ", Format(input->shape), "; it must be ", wanted));
+}
+
 void RequireBroadcast(std::string_view op, std::string_view input, const Dims& given, const Dims& shape)
 {
     const auto fits = [](int64_t extent, int64_t wanted) { return extent == 1 || extent == wanted; };
@@ -78,6 +104,7 @@ int64_t Product(const Dims& shape, size_t first, size_t end)
 
 Expected Rounded(DType output, const Expected& exact)
 {
+    if (output == DType::Int32) return {exact.value, 0};
     const double rounding = output == DType::Float16 ? 0x1p-11 : (output == DType::BFloat16 ? 0x1p-8 : 0);
     return {exact.value, exact.tolerance + rounding * (std::abs(exact.value) + exact.tolerance) +
                              (output == DType::Float16 ? 0x1p-25 : 0)};

@@ -32,30 +32,41 @@ Execution::Execution(const Call& call, const std::vector<const void*>& inputs, c
             inputs_[i] = copies_.back().data;
         }
         if (!remote) continue;
-        void* uploaded = Allocate(staged->SpanBytes());
+        void* uploaded = deviceMemory_.emplace_back(Allocate(staged->SpanBytes())).get();
         if (uploaded != nullptr) call.backend_->Upload(uploaded, inputs_[i], staged->SpanBytes()).ThrowIfFailed();
         inputs_[i] = uploaded;
     }
-    for (size_t i = 0; remote && i < outputs_.size(); ++i) outputs_[i] = Allocate(call.outputs_[i].Bytes());
+    for (size_t i = 0; remote && i < outputs_.size(); ++i)
+        outputs_[i] = deviceMemory_.emplace_back(Allocate(call.outputs_[i].Bytes())).get();
     outputs_.resize(call.op_.outputs.size());
-    workspace_ = Allocate(call.tiling_.workspaceBytes);
+    Retile(call.tiling_);
 }
 
-void* Execution::Allocate(size_t bytes)
+void Execution::Retile(const Tiling& tiling)
+{
+    if (tiling.workspaceBytes > workspaceBytes_) {
+        const TargetScope scope(call_.chip_);
+        workspace_ = Allocate(tiling.workspaceBytes);
+        workspaceBytes_ = tiling.workspaceBytes;
+    }
+    tiling_ = &tiling;
+}
+
+std::shared_ptr<void> Execution::Allocate(size_t bytes) const
 {
     if (bytes == 0) return nullptr;
     void* memory = nullptr;
     const Backend* backend = call_.backend_;
     if (const Status status = backend->Allocate(&memory, bytes); !status.Ok()) throw MemoryError(status.Message());
-    deviceMemory_.emplace_back(memory, [backend](void* owned) { backend->Free(owned); });
-    return memory;
+    return {memory, [backend](void* owned) { backend->Free(owned); }};
 }
 
 void Execution::Run() const
 {
+    if (call_.op_.onHost) return call_.op_.onHost(call_.staged_, inputs_, outputs_);
     const TargetScope scope(call_.chip_);
-    const Tiling& tiling = call_.tiling_;
-    const KernelCall kernelCall{inputs_.data(),     outputs_.data(), workspace_,
+    const Tiling& tiling = *tiling_;
+    const KernelCall kernelCall{inputs_.data(),     outputs_.data(), workspace_.get(),
                                 tiling.data.data(), tiling.key,      tiling.cores};
     call_.backend_->Run(call_.op_.kernel.empty() ? call_.op_.name : call_.op_.kernel, kernelCall).ThrowIfFailed();
 }

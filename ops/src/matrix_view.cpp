@@ -27,4 +27,11 @@ std::optional<MatrixView> AsMatrix(const TensorDesc& tensor)
     return std::nullopt;
 }
 
+std::optional<MatrixView> LastMatrix(const TensorDesc& tensor)
+{
+    if (tensor.shape.size() <= 2) return AsMatrix(tensor);
+    return AsMatrix(
+        {tensor.type, {tensor.shape.end() - 2, tensor.shape.end()}, {tensor.strides.end() - 2, tensor.strides.end()}});
+}
+
 } // namespace kukri::ops

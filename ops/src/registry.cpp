@@ -1,9 +1,11 @@
 // The catalogue.
+#include "chained/chained.hpp"
 #include "elementwise/elementwise.hpp"
 #include "kukri/core/status.hpp"
 #include "kukri/ops/operator.hpp"
 #include "linear/linear.hpp"
 #include "matmul/matmul.hpp"
+#include "quantized/quantized.hpp"
 #include "relayout/relayout.hpp"
 #include "rowwise/rowwise.hpp"
 
@@ -12,9 +14,17 @@ namespace kukri::ops {
 const std::vector<Operator>& Operators()
 {
     static const std::vector<Operator> operators = [] {
-        std::vector<Operator> all{DefineMatmul()};
-        for (const auto& family :
-             {DefineFusedProducts(), DefineElementwise(), DefineRowwise(), DefineLosses(), DefineRelayouts()})
+        std::vector<Operator> all;
+        for (const auto& family : {DefineMatmuls(),
+                                   {DefineGroupedMatmul()},
+                                   DefineFusedProducts(),
+                                   DefineChainedProducts(),
+                                   DefineQuantizedProducts(),
+                                   DefineQuantizers(),
+                                   DefineElementwise(),
+                                   DefineRowwise(),
+                                   DefineLosses(),
+                                   DefineRelayouts()})
             all.insert(all.end(), family.begin(), family.end());
         return all;
     }();

@@ -66,6 +66,12 @@ def test_bad_tile(compiler, description, facts):
         (A2 + "half, MainLoop<L1Stages<6>>", ["IdsNeeded<9>", "IdsAvailable<8>"]),
         (A2 + "half, L1Stages<3>", ["the options of Gemm are"]),
         (A2 + "half, Bias<half>, Bias<float>", ["given twice"]),
+        (A2 + "int8_t, Schedule<Gemv>", ["Gemv takes floating-point inputs"]),
+        (A2 + "half, Masked, Schedule<SplitK<2>>", ["a mask schedules its own tiles"]),
+        (A2 + "half, Schedule<GroupedByK<>>, LayoutA<zN<half>>", ["cannot be NZ"]),
+        (A2 + "half, Schedule<Batched<>>, Prologue<Repack>", ["Repack takes one product"]),
+        (A2 + "float, Prologue<BackToBack>", ["of half or bfloat16_t"]),
+        ("Arch::Cpu, half, Prologue<Dequantize<int8_t>>, LayoutB<RowMajor>", ["a ColumnMajor B"]),
     ],
 )
 def test_bad_option(compiler, description, facts):

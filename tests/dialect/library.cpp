@@ -6,6 +6,9 @@ using namespace kukri;
 using Dynamic = Gemm<Arch::AtlasA2, half, RuntimeTiles, Bias<half>, MainLoop<AccumulatorStages<2>>>;
 using Guest = Gemm<Arch::AtlasA2, float, Beside<UserBytes<Memory::L1, 1024>>, Schedule<Swizzle<2, Bands::Rows>>>;
 
+using Streamed = Gemm<Arch::AtlasA2, half, Schedule<StreamK<>>, MainLoop<ResidentA<true>>, LayoutB<nZ<half>>>;
+
+Status LaunchStreamed(const Streamed::Arguments& args) { return Streamed{}(args); }
 Status LaunchDynamic(const Dynamic::Arguments& args) { return Dynamic{}(args); }
 
 __global__ __aicore__ void OwnKernel(GM_ADDR a, GM_ADDR b, GM_ADDR c, int64_t side)

@@ -224,7 +224,9 @@ def test_matches_torch(name, dtype, front_end, target, cli, tmp_path):
 
 def test_both_front_ends_list_the_registry(cli):
     assert [line.split()[0] for line in cli("op").stdout.splitlines()] == kukri.operators()
-    assert set(kukri.operators()) == {"matmul", *cases(16)}
+    # These have their own files of tests.
+    family = {"matmul", "bmm", "grouped_matmul", "matmul_nz", "linear_chain", "pack_int4"}
+    assert {name for name in kukri.operators() if "quant" not in name} == {*family, *cases(16)}
 
 
 @targets

@@ -21,13 +21,13 @@ class Reference:
 
 def matmul_with(library):
     def matmul(a, b, bias=0, transpose_a=False, transpose_b=False):
-        return library.matmul(a.T if transpose_a else a, b.T if transpose_b else b) + bias
+        return library.matmul(a.mT if transpose_a else a, b.mT if transpose_b else b) + bias
 
     return matmul
 
 
 def matmul_tolerance(a, b, *bias, **attributes):
-    depth = a.shape[0 if attributes.get("transpose_a") else -1]
+    depth = a.shape[-2 if attributes.get("transpose_a") else -1]
     return 2**-24 * (2 + 2 * depth**0.5) * matmul_with(np)(*map(np.abs, (a, b, *bias)), **attributes)
 
 
@@ -42,6 +42,11 @@ REFERENCES = {
             ([(70,), (70,)], {}),
             ([(4, 0), (0, 6), (6,)], {}),
             ([(0, 3), (3, 6)], {}),
+            ([(3, 20, 40), (3, 40, 17), (17,)], {}),
+            ([(2, 1, 30, 9), (3, 5, 30)], {"transpose_a": True, "transpose_b": True}),
+            ([(40,), (2, 40, 3)], {}),
+            ([(0, 4, 3), (1, 3, 6)], {}),
+            ([(1, 3000), (50, 3000), (50,)], {"transpose_b": True}),
         ],
         matmul_with(np),
         matmul_with(torch),

@@ -42,6 +42,11 @@ def test_permuted_batches(target):
     x = torch.from_numpy(WHOLE)
     for a in (x[None].permute(0, 2, 1), x.reshape(4, 30, 90).permute(1, 0, 2)):
         assert torch.equal(kukri.matmul(a, x, target=target), a @ x)
+    heads = x.reshape(2, 45, 3, 40).transpose(1, 2)
+    for b in (heads.mT, heads[:1].mT.expand(2, -1, -1, -1), heads[:, :1].mT, heads.mT.flip(0)):
+        assert torch.equal(kukri.matmul(heads, b, target=target), heads @ b)
+    backwards = WHOLE.reshape(3, 30, 120)[::-1]
+    np.testing.assert_array_equal(kukri.matmul(backwards, backwards.mT, target=target), backwards @ backwards.mT)
 
 
 @targets
@@ -57,7 +62,7 @@ def test_output_in_the_accumulators_type(dtype, target):
     [
         ((ONES, ONES[:2]), {}, ValueError, r"\(3, 3\) and \(2, 3\)"),
         ((ONES, ONES, ONES[0, :2]), {}, ValueError, r"bias has shape \(2,\)"),
-        ((ONES, ONES[None]), {}, ValueError, "b has shape"),
+        ((np.stack([ONES] * 2), np.stack([ONES] * 3)), {}, ValueError, "batches do not broadcast"),
         ((ONES[0, 0, ...], ONES), {}, ValueError, "a is a scalar"),
         ((ONES, np.ones((3, 3))), {}, TypeError, r"b is float64.*astype\(np.float32\)"),
         ((ONES, ONES.astype(np.float16)), {}, TypeError, "b is float16; since a is float32, it must be float32"),

@@ -43,7 +43,8 @@ struct Dealing {
 
 namespace detail {
 
-/// A task's K, cut into what one buffer of L1 holds. The first is the `turn`th, and the order wraps round.
+/// A task's K, cut into what one buffer of L1 holds. Successive turns start a golden section of K apart, and wrap
+/// round, so that any few neighbours are spread evenly and each is the first to ask for only a part.
 class Steps {
 public:
     struct Step {
@@ -56,7 +57,7 @@ public:
           end_(task.k + task.depth),
           depth_(depth),
           count_(task.depth <= depth ? 1 : CeilDiv(task.depth, depth)),
-          shift_(turn < count_ ? turn : turn % count_)
+          shift_((turn * 40503 & 0xFFFF) * count_ >> 16)
     {
     }
 

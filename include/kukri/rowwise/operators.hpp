@@ -101,6 +101,21 @@ struct RmsNorm {
     }
 };
 
+/// Takes `values, scales, x`, where x is about values * scale, and the values of a row reach 127.
+struct Quantize {
+    static constexpr RowRoom kRoom{1, 4, 1, 0};
+
+    template <class Rows, class Values, class Scales, class In>
+    KUKRI_DEVICE void operator()(Rows& rows, const Values& values, const Scales& scales, const In& input) const
+    {
+        constexpr float kLeast = 1e-30F; // for a row of zeros
+        const auto x = rows.Keep(input);
+        const auto top = rows.First(kukri::Max(rows.Max(Abs(x)), kLeast));
+        rows.Store(scales, top / 127);
+        rows.Store(values, x * rows.First(127 / top));
+    }
+};
+
 /// The mean over each row.
 struct MeanSquaredError {
     static constexpr RowRoom kRoom{1, 1, 0, 0};

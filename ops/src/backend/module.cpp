@@ -1,9 +1,11 @@
 // The entry point of a kernel module. Compiled once for each architecture.
 #include "backend/backend.hpp"
+#include "chained/chained.hpp"
 #include "elementwise/elementwise.hpp"
 #include "kukri/arch/runtime.hpp"
 #include "linear/linear.hpp"
 #include "matmul/matmul.hpp"
+#include "quantized/quantized.hpp"
 #include "relayout/relayout.hpp"
 #include "rowwise/rowwise.hpp"
 
@@ -11,10 +13,18 @@ namespace kukri::ops {
 namespace {
 
 constexpr std::pair<std::string_view, Status (*)(const KernelCall&)> kKernels[] = {
-    {"matmul", LaunchMatmul},           {"linear", LaunchLinear},
-    {"linear_swiglu", LaunchSwiGlu},    {"masked_matmul", LaunchMaskedMatmul},
-    {"elementwise", LaunchElementwise}, {"rowwise", LaunchRowwise},
-    {"relayout", LaunchRelayout}};
+    {"matmul", LaunchMatmul},
+    {"linear", LaunchLinear},
+    {"linear_swiglu", LaunchSwiGlu},
+    {"masked_matmul", LaunchMaskedMatmul},
+    {"elementwise", LaunchElementwise},
+    {"rowwise", LaunchRowwise},
+    {"relayout", LaunchRelayout},
+    {"grouped_matmul", LaunchGroupedMatmul},
+    {"matmul_nz", LaunchMatmulNz},
+    {"linear_chain", LaunchLinearChain},
+    {"quant_matmul", LaunchQuantizedProduct},
+    {"quantize_rows", LaunchQuantizeRows}};
 
 class TargetBackend : public Backend {
     using Device = Runtime<Arch::Target>;

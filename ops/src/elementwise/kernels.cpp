@@ -12,9 +12,8 @@ Status Launch(const KernelCall& call)
     const auto& tiling = TilingOf<ElementwiseTiling>(call);
     const auto input = [&](int index) { return Input(In<T>(call, index), tiling.shape, tiling.strides[index]); };
     const auto x = input(0);
-    const auto run = [&](const auto& expression) {
-        return Elementwise<Arch::Target>{}(Output(Out<T>(call), tiling.shape), expression);
-    };
+    const Elementwise<Arch::Target> launch{nullptr, call.cores};
+    const auto run = [&](const auto& expression) { return launch(Output(Out<T>(call), tiling.shape), expression); };
     switch (static_cast<Formula>(call.tilingKey)) {
         case Formula::Add:
             if (tiling.factor == 1 && tiling.activation.function == Activation::None) return run(x + input(1));
@@ -32,9 +31,8 @@ Status Launch(const KernelCall& call)
         case Formula::Cos: return run(Cos(x));
         case Formula::Cast: break;
     }
-    return WithFloatType(tiling.output, [&](auto to) {
-        return Elementwise<Arch::Target>{}(Output(Out<decltype(to)>(call), tiling.shape), x);
-    });
+    return WithFloatType(tiling.output,
+                         [&](auto to) { return launch(Output(Out<decltype(to)>(call), tiling.shape), x); });
 }
 
 } // namespace

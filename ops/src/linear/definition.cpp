@@ -10,64 +10,56 @@ namespace {
 
 const InputSpec kBias{"bias", Storage::Dense, /*optional=*/true, /*widened=*/true};
 
-/// The shape of x @ w, or with `isWeight` of x @ w.T.
-Dims ProductShape(const char* op, const Problem& problem, int x, int w, bool isWeight)
+Dims ShapeOf(const char* op, const Problem& problem, int first, bool isWeight)
 {
-    Dims shape = problem.inputs[x]->shape;
-    const Dims& right = problem.inputs[w]->shape;
-    const char* left = isWeight ? "x" : "a";
-    const char* name = isWeight ? "w" : "b";
-    if (shape.empty()) throw ValueError(Concat(op, ": ", left, " is a scalar; it needs at least one dimension"));
-    if (right.size() != 2)
-        throw ValueError(Concat(op, ": ", name, " has shape ", Format(right), "; it must be a matrix"));
-    if (shape.back() != right[isWeight ? 1 : 0]) {
-        throw ValueError(Concat(op, ": ", left, " has shape ", Format(shape), " and ", name, " has ", Format(right),
-                                "; ", name, " must have ", shape.back(), isWeight ? " columns" : " rows"));
-    }
-    shape.back() = right[isWeight ? 0 : 1];
-    return shape;
+    return ProductShape(op, isWeight ? std::pair{"x", "w"} : std::pair{"a", "b"}, problem.inputs[first]->shape,
+                        problem.inputs[first + 1]->shape, isWeight);
 }
 
-void RequireShape(const char* op, const char* name, const std::optional<TensorDesc>& input, const Dims& shape)
+/// For the operands `first` and `first + 1`. A layer's weight may be followed by a bias.
+LinearTiling Operands(const Problem& problem, const TensorDesc& output, int first, bool isWeight)
 {
-    if (input && input->shape != shape)
-        throw ValueError(Concat(op, ": ", name, " has shape ", Format(input->shape), "; it must be ", Format(shape)));
+    const MatrixView right = AsMatrix(*problem.inputs[first + 1]).value();
+    LinearTiling data{
+        {ProductTiling::Of(problem.inputs[first]->type, output.type, AsMatrix(*problem.inputs[first]).value(),
+                           isWeight ? right.Transposed() : right)}};
+    data.shape.n = output.shape.back();
+    data.a = first;
+    data.b = first + 1;
+    if (isWeight && problem.inputs[2]) data.bias = 2;
+    return data;
 }
 
-LinearTiling Operands(const Problem& problem, const TensorDesc& output, int a, int b, bool isWeight)
+ProductCall WithEpilogue(const LinearTiling& data)
 {
-    const MatrixView left = AsMatrix(*problem.inputs[a]).value();
-    const MatrixView right = AsMatrix(*problem.inputs[b]).value();
-    return {problem.inputs[a]->type,
-            output.type,
-            {left.rows, output.shape.back(), left.cols},
-            a,
-            b,
-            left.pitch,
-            right.pitch,
-            right.columnMajor != isWeight};
+    ProductCall call(data, data.Work());
+    call.work.epilogue = true;
+    call.work.keys |= GemmWork::Bit(GemmKey::Split);
+    return call;
+}
+
+ProductCall LinearCall(const LinearTiling& data)
+{
+    if (data.Only(Activation::None)) return {data, data.Call().work};
+    return data.Only(Activation::Relu) ? ProductCall(data, data.Work()) : WithEpilogue(data);
 }
 
 /// Each floating-point type, where each of the inputs `wide` may be float32 instead.
 std::vector<Signature> Signatures(size_t inputs, const std::vector<size_t>& wide, bool wideOutput)
 {
     std::vector<Signature> all = FloatSignatures(inputs, 2);
-    const auto vary = [&](const auto& change) {
-        for (size_t i = 0, count = all.size(); i < count; ++i) {
-            if (all[i].inputs[0] != DType::Float32) change(all.emplace_back(Signature(all[i])));
-        }
-    };
-    for (const size_t input : wide) vary([&](Signature& signature) { signature.inputs[input] = DType::Float32; });
-    if (wideOutput) vary([](Signature& signature) { signature.outputs = {DType::Float32, DType::Float32}; });
+    for (const DType type : {DType::Float16, DType::BFloat16}) {
+        if (wideOutput) all.push_back({std::vector(inputs, type), {DType::Float32, DType::Float32}});
+    }
+    for (const size_t input : wide) AllowFloat32(all, input);
     return all;
 }
 
 /// Sizes m, n and k. `more` adds the inputs and attributes besides the two operands.
-Workload ProductWorkload(bool isWeight, int64_t products,
-                         const std::function<void(Problem&, int64_t m, int64_t n, DType)>& more)
+Workload FusedWorkload(bool isWeight, int64_t products,
+                       const std::function<void(Problem&, int64_t m, int64_t n, DType)>& more)
 {
-    Workload workload;
-    workload.sizes = {"m", "n", "k"};
+    Workload workload = ProductWorkload();
     workload.problem = [=](const Sizes& sizes, DType type) {
         const int64_t m = sizes.at("m"), n = products * sizes.at("n"), k = sizes.at("k");
         Problem problem{{TensorDesc::Dense(type, {m, k}), TensorDesc::Dense(type, isWeight ? Dims{n, k} : Dims{k, n})},
@@ -75,20 +67,18 @@ Workload ProductWorkload(bool isWeight, int64_t products,
         more(problem, m, n, type);
         return problem;
     };
-    workload.operations = [=](const Sizes& sizes) {
-        return 2.0 * products * sizes.at("m") * sizes.at("n") * sizes.at("k");
-    };
+    workload.operations = [=, each = workload.operations](const Sizes& sizes) { return each(sizes) * products; };
     return workload;
 }
 
-/// An element of the product of dense inputs `a` and `a + 1`, by matmul's own reference.
-Expected Summed(const Problem& problem, const std::vector<const void*>& inputs, int a, bool isWeight, int64_t index)
+/// An element of the product of dense inputs `a` and `a + 1`.
+Expected ElementOf(const Problem& problem, const std::vector<const void*>& inputs, int a, bool isWeight, int64_t index)
 {
-    const std::optional<TensorDesc> bias = isWeight ? problem.inputs[2] : std::nullopt;
-    const Problem product{{problem.inputs[a], problem.inputs[a + 1], bias},
-                          {{"transpose_a", false}, {"transpose_b", isWeight}}};
-    return FindOperator("matmul").workload.reference(product, {inputs[a], inputs[a + 1], inputs[2]}, DType::Float32,
-                                                     index);
+    const TensorRef left = InputOf(problem, inputs, a), right = InputOf(problem, inputs, a + 1);
+    const int64_t depth = left.desc.shape[1], n = right.desc.shape[isWeight ? 0 : 1], col = index % n;
+    return Summed(isWeight && problem.inputs[2] ? InputOf(problem, inputs, 2).At(col) : 0, depth, [&](int64_t k) {
+        return left.At(index / n * depth + k) * right.At(isWeight ? col * depth + k : k * n + col);
+    });
 }
 
 Operator DefineLinear()
@@ -109,32 +99,31 @@ Operator DefineLinear()
     op.positional = {"x", "w", "bias", "activation"};
     op.types = Signatures(6, {2, 4, 5}, true);
     op.infer = [](const Problem& problem) {
-        const Dims shape = ProductShape("linear", problem, 0, 1, true);
-        RequireShape("linear", "bias", problem.inputs[2], {shape.back()});
-        RequireShape("linear", "residual", problem.inputs[3], shape);
-        RequireShape("linear", "row_scale", problem.inputs[4], {shape.begin(), shape.end() - 1});
-        RequireShape("linear", "column_scale", problem.inputs[5], {shape.back()});
-        const auto& wanted = problem.Get<std::string>("out_dtype");
-        const DType type = wanted.empty() ? problem.inputs[0]->type : ParseDType(wanted, "linear: out_dtype");
+        const Dims shape = ShapeOf("linear", problem, 0, true);
+        RequireShape("linear", "bias", problem.inputs[2], {{shape.back()}});
+        RequireShape("linear", "residual", problem.inputs[3], {shape});
+        RequireShape("linear", "row_scale", problem.inputs[4], {Dims(shape.begin(), shape.end() - 1)});
+        RequireShape("linear", "column_scale", problem.inputs[5], {{shape.back()}});
+        const DType type = OutputType("linear", problem, problem.inputs[0]->type);
         return std::vector(problem.Get<bool>("return_preactivation") ? 2 : 1, TensorDesc::Dense(type, shape));
     };
-    op.tile = [](const Problem& problem, const std::vector<TensorDesc>& outputs, const Platform& /*platform*/) {
-        LinearTiling data = Operands(problem, outputs[0], 0, 1, true);
-        if (problem.inputs[2]) data.bias = {2, 0, 1};
+    TileAsProduct(op, [](const Problem& problem, const std::vector<TensorDesc>& outputs) {
+        LinearTiling data = Operands(problem, outputs[0], 0, true);
         if (problem.inputs[3]) data.residual = {3, data.shape.n, 1};
         if (problem.inputs[4]) data.rowScale = {4, 1, 0};
         if (problem.inputs[5]) data.columnScale = {5, 0, 1};
+        if (data.Scales()) data.lateBias = {std::exchange(data.bias, -1), 0, 1};
         data.activation = ActivationOf("linear", problem.Get<std::string>("activation"), problem);
         data.savesSums = outputs.size() > 1;
-        return TilingWith(data);
-    };
-    op.workload = ProductWorkload(true, 1, [](Problem& problem, int64_t /*m*/, int64_t n, DType /*type*/) {
+        return LinearCall(data);
+    });
+    op.workload = FusedWorkload(true, 1, [](Problem& problem, int64_t /*m*/, int64_t n, DType /*type*/) {
         problem.inputs.emplace_back(TensorDesc::Dense(DType::Float32, {n}));
         problem.attributes["activation"] = std::string("gelu");
     });
     op.workload.reference = [](const Problem& problem, const std::vector<const void*>& inputs, DType output,
                                int64_t index) {
-        const Expected sum = Summed(problem, inputs, 0, true, index);
+        const Expected sum = ElementOf(problem, inputs, 0, true, index);
         return Rounded(output, {Activated({Activation::Gelu}, sum.value), 2 * sum.tolerance + 0x1p-22});
     };
     return op;
@@ -151,27 +140,27 @@ Operator DefineAddmm()
     op.attributes = {{"beta", 1.0, "the factor of d"}, {"alpha", 1.0, "the factor of the product"}};
     op.types = FloatSignatures(3);
     op.infer = [](const Problem& problem) {
-        const Dims shape = ProductShape("addmm", problem, 1, 2, false);
+        const Dims shape = ShapeOf("addmm", problem, 1, false);
         if (shape.size() != 2)
             throw ValueError(Concat("addmm: a has shape ", Format(problem.inputs[1]->shape), "; it must be a matrix"));
         RequireBroadcast("addmm", "d", problem.inputs[0]->shape, shape);
         return std::vector{TensorDesc::Dense(problem.inputs[0]->type, shape)};
     };
-    op.tile = [](const Problem& problem, const std::vector<TensorDesc>& outputs, const Platform& /*platform*/) {
-        LinearTiling data = Operands(problem, outputs[0], 1, 2, false);
+    TileAsProduct(op, [](const Problem& problem, const std::vector<TensorDesc>& outputs) {
+        LinearTiling data = Operands(problem, outputs[0], 1, false);
         const Dims strides = BroadcastStrides(*problem.inputs[0], outputs[0].shape);
         data.residual = {0, strides[0], strides[1]};
         data.alpha = problem.Get<double>("alpha");
         data.beta = problem.Get<double>("beta");
-        return TilingWith(data);
-    };
-    op.workload = ProductWorkload(false, 1, [](Problem& problem, int64_t m, int64_t n, DType type) {
+        return LinearCall(data);
+    });
+    op.workload = FusedWorkload(false, 1, [](Problem& problem, int64_t m, int64_t n, DType type) {
         problem.inputs.insert(problem.inputs.begin(), TensorDesc::Dense(type, {m, n}));
         problem.attributes = {{"alpha", 0.5}, {"beta", 2.0}};
     });
     op.workload.reference = [](const Problem& problem, const std::vector<const void*>& inputs, DType output,
                                int64_t index) {
-        const Expected sum = Summed(problem, inputs, 1, false, index);
+        const Expected sum = ElementOf(problem, inputs, 1, false, index);
         return Rounded(output, {sum.value / 2 + 2 * InputOf(problem, inputs, 0).At(index), sum.tolerance + 0x1p-21});
     };
     return op;
@@ -186,22 +175,24 @@ Operator DefineSwiGlu()
     op.outputs = {"y"};
     op.types = Signatures(3, {2}, false);
     op.infer = [](const Problem& problem) {
-        Dims shape = ProductShape("linear_swiglu", problem, 0, 1, true);
-        RequireShape("linear_swiglu", "bias", problem.inputs[2], {shape.back()});
+        Dims shape = ShapeOf("linear_swiglu", problem, 0, true);
+        RequireShape("linear_swiglu", "bias", problem.inputs[2], {{shape.back()}});
         if (shape.back() % 2 != 0)
             throw ValueError(Concat("linear_swiglu: w has ", shape.back(), " rows, which do not make two halves"));
         shape.back() /= 2;
         return std::vector{TensorDesc::Dense(problem.inputs[0]->type, shape)};
     };
-    op.tile = [](const Problem& problem, const std::vector<TensorDesc>& outputs, const Platform& /*platform*/) {
-        return TilingWith(Operands(problem, outputs[0], 0, 1, true));
-    };
-    op.workload = ProductWorkload(true, 2, [](Problem& /*problem*/, int64_t /*m*/, int64_t /*n*/, DType /*type*/) {});
+    TileAsProduct(op, [](const Problem& problem, const std::vector<TensorDesc>& outputs) {
+        ProductCall call = WithEpilogue(Operands(problem, outputs[0], 0, true));
+        call.work.products = 2;
+        return call;
+    });
+    op.workload = FusedWorkload(true, 2, [](Problem& /*problem*/, int64_t /*m*/, int64_t /*n*/, DType /*type*/) {});
     op.workload.reference = [](const Problem& problem, const std::vector<const void*>& inputs, DType output,
                                int64_t index) {
         const int64_t n = problem.inputs[1]->shape[0] / 2;
-        const Expected left = Summed(problem, inputs, 0, true, index / n * 2 * n + index % n);
-        const Expected right = Summed(problem, inputs, 0, true, index / n * 2 * n + index % n + n);
+        const Expected left = ElementOf(problem, inputs, 0, true, index / n * 2 * n + index % n);
+        const Expected right = ElementOf(problem, inputs, 0, true, index / n * 2 * n + index % n + n);
         return Rounded(output,
                        {Activated({Activation::Silu}, left.value) * right.value,
                         2 * left.tolerance * std::abs(right.value) + right.tolerance * (1 + std::abs(left.value))});
@@ -256,8 +247,7 @@ Operator DefineMaskedMatmul()
         for (const DType mask : {DType::UInt8, DType::Bool}) op.types.push_back({{type, type, mask}, {type}});
     }
     op.infer = [](const Problem& problem) {
-        const TensorDesc c =
-            TensorDesc::Dense(problem.inputs[0]->type, ProductShape("masked_matmul", problem, 0, 1, false));
+        const TensorDesc c = TensorDesc::Dense(problem.inputs[0]->type, ShapeOf("masked_matmul", problem, 0, false));
         const TensorDesc& mask = *problem.inputs[2];
         if (mask.shape != (mask.type == DType::Bool ? c.shape : PackedMask(c).shape)) {
             throw ValueError(Concat("masked_matmul: mask is ", NameOf(mask.type), " of shape ", Format(mask.shape),
@@ -266,10 +256,13 @@ Operator DefineMaskedMatmul()
         }
         return std::vector{c};
     };
-    op.tile = [](const Problem& problem, const std::vector<TensorDesc>& outputs, const Platform& /*platform*/) {
-        return TilingWith(Operands(problem, outputs[0], 0, 1, false));
-    };
-    op.workload = ProductWorkload(false, 1, [](Problem& problem, int64_t m, int64_t n, DType /*type*/) {
+    TileAsProduct(op, [](const Problem& problem, const std::vector<TensorDesc>& outputs) {
+        const LinearTiling data = Operands(problem, outputs[0], 0, false);
+        ProductCall call(data, data.Work());
+        call.work.masked = call.work.epilogue = true;
+        return call;
+    });
+    op.workload = FusedWorkload(false, 1, [](Problem& problem, int64_t m, int64_t n, DType /*type*/) {
         problem.inputs.emplace_back(TensorDesc::Dense(DType::UInt8, {m, CeilDiv(n, 8)}));
     });
     op.workload.prepare = ThinMask;
@@ -277,7 +270,7 @@ Operator DefineMaskedMatmul()
                                int64_t index) {
         const int64_t n = problem.inputs[1]->shape[1];
         const uint8_t bits = static_cast<const uint8_t*>(inputs[2])[index / n * CeilDiv(n, 8) + index % n / 8];
-        return (bits >> index % n % 8 & 1) != 0 ? Rounded(output, Summed(problem, inputs, 0, false, index))
+        return (bits >> index % n % 8 & 1) != 0 ? Rounded(output, ElementOf(problem, inputs, 0, false, index))
                                                 : Expected{0, 0};
     };
     return op;

@@ -1,28 +1,9 @@
 // The fused products' descriptions, compiled for each architecture.
-#include "backend/dispatch.hpp"
-#include "kukri/gemm/gemm.hpp"
 #include "linear/linear.hpp"
+#include "product/launch.hpp"
 
 namespace kukri::ops {
 namespace {
-
-/// `finish(args)` fills in what the options add. A is always row-major, which halves the instantiations.
-template <class T, class C, class... Options, class Finish>
-Status Run(const KernelCall& call, const float* bias, const Finish& finish)
-{
-    const auto& tiling = TilingOf<LinearTiling>(call);
-    const auto run = [&](auto layout) {
-        using Matmul = Gemm<Arch::Target, T, ElementC<C>, Bias<float>, LayoutB<decltype(layout)>, Options...>;
-        typename Matmul::Arguments args{{tiling.shape,
-                                         {In<T>(call, tiling.a), tiling.lda},
-                                         {In<T>(call, tiling.b), tiling.ldb},
-                                         Out<C>(call),
-                                         bias}};
-        finish(args);
-        return Matmul{}(args);
-    };
-    return tiling.bColumnMajor ? run(ColumnMajor{}) : run(RowMajor{});
-}
 
 template <class T>
 auto InputFor(const KernelCall& call, const Term& term)
@@ -32,30 +13,34 @@ auto InputFor(const KernelCall& call, const Term& term)
                  {term.rowStride, term.colStride});
 }
 
-template <class T, class C>
+/// A is always row-major, which halves the instantiations.
+template <class T, class C, class OfB>
 Status Linear(const KernelCall& call)
 {
     const auto& tiling = TilingOf<LinearTiling>(call);
-    const auto bias = InputFor<float>(call, tiling.bias);
-    const bool scaled = tiling.alpha != 1 || tiling.rowScale.input >= 0 || tiling.columnScale.input >= 0;
-    const bool adds = tiling.residual.input >= 0 && tiling.beta != 0;
-    // The multiply adds a bias for nothing, unless a scale must come first.
-    const float* early = scaled || tiling.bias.input < 0 ? nullptr : In<float>(call, tiling.bias.input);
-    if (!scaled && !adds && !tiling.savesSums) {
-        if (tiling.activation.function == Activation::None)
-            return Run<T, C, Epilogue<decltype(acc)>>(call, early, [](auto&) {});
-        if (tiling.activation.function == Activation::Relu)
-            return Run<T, C, Epilogue<decltype(Relu(acc))>>(call, early, [](auto&) {});
+    if (tiling.Only(Activation::Relu)) {
+        using Rectified = Epilogue<decltype(Relu(acc))>;
+        return LaunchProduct<TiledGemm<T, ElementC<C>, Bias<float>, OfB, Schedule<RuntimeSwizzle>, Rectified>>(call);
     }
-
     const auto sums = acc * When(tiling.alpha != 1, tiling.alpha) * Optional(InputFor<float>(call, tiling.rowScale)) *
                           Optional(InputFor<float>(call, tiling.columnScale)) +
-                      When(scaled && tiling.bias.input >= 0, bias);
+                      Optional(InputFor<float>(call, tiling.lateBias));
     const auto before =
         Optional(Output(tiling.savesSums ? Out<C>(call, 1) : nullptr, {tiling.shape.m, tiling.shape.n}));
     const auto epilogue = Activate(Save(before, sums), tiling.activation) +
-                          When(adds, InputFor<T>(call, tiling.residual) * When(tiling.beta != 1, tiling.beta));
-    return Run<T, C, Epilogue<decltype(epilogue)>>(call, early, [&](auto& args) { args.epilogue = epilogue; });
+                          When(tiling.Adds(), InputFor<T>(call, tiling.residual) * When(tiling.beta != 1, tiling.beta));
+    return LaunchProduct<SplitGemm<T, ElementC<C>, Bias<float>, OfB, Epilogue<decltype(epilogue)>>>(
+        call, [&](auto& args) { args.epilogue = epilogue; });
+}
+
+/// Calls `launch(T{}, LayoutB<...>{})`.
+template <class Launch>
+Status WithOperands(const KernelCall& call, const Launch& launch)
+{
+    const auto& tiling = TilingOf<LinearTiling>(call);
+    return WithFloatType(tiling.input, [&](auto type) {
+        return WithLayout(tiling.bColumnMajor, [&](auto layout) { return launch(type, LayoutB<decltype(layout)>{}); });
+    });
 }
 
 } // namespace
@@ -63,26 +48,28 @@ Status Linear(const KernelCall& call)
 Status LaunchLinear(const KernelCall& call)
 {
     const auto& tiling = TilingOf<LinearTiling>(call);
-    return WithFloatType(tiling.input, [&](auto type) {
+    if (tiling.Only(Activation::None)) return LaunchMatmul(call);
+    return WithOperands(call, [&](auto type, auto b) {
         using T = decltype(type);
-        return tiling.output == tiling.input ? Linear<T, T>(call) : Linear<T, float>(call);
+        return tiling.output == tiling.input ? Linear<T, T, decltype(b)>(call) : Linear<T, float, decltype(b)>(call);
     });
 }
 
 Status LaunchSwiGlu(const KernelCall& call)
 {
-    return WithFloatType(TilingOf<LinearTiling>(call).input, [&](auto type) {
-        return Run<decltype(type), decltype(type), Epilogue<decltype(Silu(gate) * up)>>(call, In<float>(call, 2),
-                                                                                        [](auto&) {});
+    return WithOperands(call, [&](auto type, auto b) {
+        return LaunchProduct<SplitGemm<decltype(type), Bias<float>, decltype(b), Epilogue<decltype(Silu(gate) * up)>>>(
+            call);
     });
 }
 
 Status LaunchMaskedMatmul(const KernelCall& call)
 {
-    const auto& tiling = TilingOf<LinearTiling>(call);
-    const BitMask mask(In<uint8_t>(call, 2), tiling.shape.m, CeilDiv(tiling.shape.n, 8));
-    return WithFloatType(tiling.input, [&](auto type) {
-        return Run<decltype(type), decltype(type), Masked>(call, nullptr, [&](auto& args) { args.mask = mask; });
+    const GemmShape& shape = TilingOf<LinearTiling>(call).shape;
+    return WithOperands(call, [&](auto type, auto b) {
+        return LaunchProduct<TiledGemm<decltype(type), decltype(b), Masked>>(call, [&](auto& args) {
+            args.mask = {In<uint8_t>(call, 2), shape.m, CeilDiv(shape.n, 8)};
+        });
     });
 }
 

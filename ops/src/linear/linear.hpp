@@ -1,8 +1,7 @@
 // What the fused products' host side and their kernels agree on.
 #pragma once
 
-#include "backend/backend.hpp"
-#include "common.hpp"
+#include "matmul/matmul.hpp"
 
 namespace kukri::ops {
 
@@ -13,16 +12,20 @@ struct Term {
 };
 
 /// c = activation(alpha * a b * rowScale * columnScale + bias) + beta * residual
-struct LinearTiling {
-    DType input, output;
-    GemmShape shape;
-    int a, b; ///< their indices among the inputs
-    int64_t lda, ldb;
-    bool bColumnMajor;
-    Term bias{}, rowScale{}, columnScale{}, residual{};
+struct LinearTiling : MatmulTiling {
+    /// The multiply adds a bias for nothing, so only one that must follow a scale is a term.
+    Term lateBias{}, rowScale{}, columnScale{}, residual{};
     float alpha = 1, beta = 1;
     Activation activation{};
     bool savesSums = false; ///< in a second output, before the activation
+
+    bool Scales() const { return alpha != 1 || rowScale.input >= 0 || columnScale.input >= 0; }
+    bool Adds() const { return residual.input >= 0 && beta != 0; }
+    /// Whether that activation is all that follows the sums.
+    bool Only(Activation::Function function) const
+    {
+        return !Scales() && !Adds() && !savesSums && activation.function == function;
+    }
 };
 
 std::vector<Operator> DefineFusedProducts();

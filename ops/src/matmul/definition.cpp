@@ -1,162 +1,191 @@
-// matmul's host side: declaration, shape inference, tiling and reference.
+// The host side of matmul and bmm: declaration, shape inference, tiling and reference.
 #include <algorithm>
-#include <cmath>
 
-#include "common.hpp"
-#include "kukri/gemm/block/tile_rules.hpp"
 #include "matmul/matmul.hpp"
 
 namespace kukri::ops {
 namespace {
 
-const std::vector<std::pair<DType, DType>> kTypePairs = std::apply(
-    [](auto... pairs) {
-        return std::vector{std::pair{DTypeOf<decltype(pairs.first)>(), DTypeOf<decltype(pairs.second)>()}...};
-    },
-    MatmulTypes{});
-
-std::vector<Signature> Signatures()
+bool IsTransposed(const Problem& problem, size_t input)
 {
-    std::vector<Signature> signatures;
-    for (const auto& [input, output] : kTypePairs) {
-        signatures.push_back({{input, input, AccumulatorOf(input)}, {output}});
-        if (SizeOf(input) == 2) signatures.push_back({{input, input, input}, {output}});
-    }
-    return signatures;
+    return problem.Get<bool>(input == 0 ? "transpose_a" : "transpose_b");
 }
 
-/// The shape of a or b, after its transposition.
-Dims ShapeOf(const Problem& problem, size_t input)
+Dims Outer(const Dims& values) { return {values.begin(), values.end() - Min(values.size(), 2)}; }
+
+/// The dimensions before the matrices, to which both operands broadcast.
+Dims BatchShape(std::string_view op, const Problem& problem)
 {
-    const char* name = input == 0 ? "a" : "b";
-    Dims shape = problem.inputs[input]->shape;
-    if (shape.empty()) throw ValueError(Concat("matmul: ", name, " is a scalar; it needs at least one dimension"));
-    if (input == 1 && shape.size() > 2)
-        throw ValueError(Concat("matmul: b has shape ", Format(shape), "; it must have one or two dimensions"));
-    if (!problem.Get<bool>(input == 0 ? "transpose_a" : "transpose_b")) return shape;
-    if (shape.size() != 2)
-        throw ValueError(Concat("matmul: ", name, " has shape ", Format(shape), "; only a matrix can be transposed"));
-    return {shape[1], shape[0]};
+    Dims batch = Outer(problem.inputs[0]->shape), other = Outer(problem.inputs[1]->shape);
+    if (batch.size() < other.size()) batch.swap(other);
+    for (size_t i = 1; i <= other.size(); ++i) {
+        int64_t& extent = batch[batch.size() - i];
+        const int64_t wanted = other[other.size() - i];
+        if (extent != wanted && extent != 1 && wanted != 1) {
+            throw ValueError(Concat(op, ": a has shape ", Format(problem.inputs[0]->shape), " and b has ",
+                                    Format(problem.inputs[1]->shape), ", whose batches do not broadcast"));
+        }
+        if (extent == 1) extent = wanted;
+    }
+    return batch;
 }
 
-std::vector<TensorDesc> Infer(const Problem& problem)
+std::vector<TensorDesc> Infer(std::string_view op, const Problem& problem)
 {
-    Dims shape = ShapeOf(problem, 0);
-    const Dims b = ShapeOf(problem, 1);
-    if (shape.back() != b[0]) {
-        throw ValueError(Concat("matmul: shapes ", Format(shape), " and ", Format(b), " do not match: a has ",
-                                shape.back(), " columns and b has ", b[0], " rows"));
+    const Dims a = OperandShape(op, problem, 0), b = OperandShape(op, problem, 1);
+    if (const int64_t rows = b[b.size() - Min(b.size(), 2)]; a.back() != rows) {
+        throw ValueError(Concat(op, ": shapes ", Format(a), " and ", Format(b), " do not match: a has ", a.back(),
+                                " columns and b has ", rows, " rows"));
     }
-    const Dims row{b.size() == 2 ? b[1] : 1};
-    if (const auto& bias = problem.inputs[2]; bias && bias->shape != row && bias->shape != Dims{1, row[0]}) {
-        throw ValueError(Concat("matmul: bias has shape ", Format(bias->shape), "; it must be ", Format(row),
-                                ", a value for each column"));
-    }
-    shape.pop_back();
-    if (b.size() == 2) shape.push_back(b[1]);
-
+    const int64_t n = b.size() > 1 ? b.back() : 1;
+    RequireShape(op, "bias", problem.inputs[2], {{n}, {1, n}});
+    Dims shape = BatchShape(op, problem);
+    if (a.size() > 1) shape.push_back(a[a.size() - 2]);
+    if (b.size() > 1) shape.push_back(n);
     const DType input = problem.inputs[0]->type;
-    const auto& wanted = problem.Get<std::string>("out_dtype");
-    const DType usual = input == DType::Int8 ? DType::Int32 : input;
-    return {TensorDesc::Dense(wanted.empty() ? usual : ParseDType(wanted, "matmul: out_dtype"), shape)};
+    return {TensorDesc::Dense(OutputType(op, problem, input == DType::Int8 ? DType::Int32 : input), shape)};
 }
 
-/// A vector is one row as a, and one column as b.
-std::pair<MatrixView, MatrixView> Operands(const Problem& problem)
+/// Dimensions that both operands step through evenly become one.
+void SetBatch(MatmulTiling& tiling, const Problem& problem)
 {
-    const MatrixView a = AsMatrix(*problem.inputs[0]).value();
-    const MatrixView b = AsMatrix(*problem.inputs[1]).value();
-    const bool flipB = problem.Get<bool>("transpose_b") || problem.inputs[1]->shape.size() == 1;
-    return {problem.Get<bool>("transpose_a") ? a.Transposed() : a, flipB ? b.Transposed() : b};
-}
-
-GemmShape DefaultCubeTile(DType input, const GemmShape& shape, int cores)
-{
-    return VisitType(input, [&](auto value) {
-        using T = std::conditional_t<kIsElement<decltype(value)>, decltype(value), float>;
-        using Storage = detail::CubeStorage<Arch::AtlasA2, MainLoop<>, Matrix<T>, Matrix<T>, Accumulator<T>, Beside<>>;
-        constexpr GemmShape kTile = detail::CubeTileRules<Storage>::Complete({}).l1;
-        return detail::CubeTileRules<Storage>::Spread(kTile, shape, cores);
-    });
-}
-
-Tiling Tile(const Problem& problem, const std::vector<TensorDesc>& outputs, const Platform& platform)
-{
-    const auto [a, b] = Operands(problem);
-    const std::pair types{problem.inputs[0]->type, outputs[0].type};
-    const size_t typeIndex = std::find(kTypePairs.begin(), kTypePairs.end(), types) - kTypePairs.begin();
-
-    Tiling tiling;
-    tiling.SetData(MatmulTiling{{a.rows, b.cols, a.cols}, a.pitch, b.pitch});
-    tiling.key = MatmulKey{typeIndex, a.columnMajor, b.columnMajor}.Encode();
-    tiling.cores = platform.cores; // the CPU's plan wakes only as many as pay
-    if (platform.arch != 0) {
-        const GemmShape tile = DefaultCubeTile(types.first, {a.rows, b.cols, a.cols}, platform.cores);
-        tiling.cores =
-            static_cast<int>(std::clamp<int64_t>(CeilDiv(a.rows, tile.m) * CeilDiv(b.cols, tile.n), 1, platform.cores));
-    }
-    return tiling;
-}
-
-Problem BenchmarkProblem(const Sizes& sizes, DType type)
-{
-    const auto matrix = [&](const char* rows, const char* cols, bool transposed) {
-        return TensorDesc::Dense(type, {sizes.at(transposed ? cols : rows), sizes.at(transposed ? rows : cols)});
+    const Dims shape = BatchShape("matmul", problem);
+    const auto stridesOf = [&](const TensorDesc& input) {
+        return BroadcastStrides({input.type, Outer(input.shape), Outer(input.strides)}, shape);
     };
-    const bool flipA = sizes.at("a_transposed") != 0;
-    const bool flipB = sizes.at("b_transposed") != 0;
-    return {{matrix("m", "k", flipA), matrix("k", "n", flipB)}, {{"transpose_a", flipA}, {"transpose_b", flipB}}};
+    const Dims a = stridesOf(*problem.inputs[0]), b = stridesOf(*problem.inputs[1]);
+    constexpr int kLast = Extents::kCols;
+    for (size_t dim = 0; dim < shape.size(); ++dim) {
+        if (shape[dim] == 1) continue;
+        if (tiling.batch.rank == 0 || tiling.strideA.at[kLast] != shape[dim] * a[dim] ||
+            tiling.strideB.at[kLast] != shape[dim] * b[dim]) {
+            if (tiling.batch.rank == Extents::kRows)
+                throw ValueError(
+                    Concat("matmul: the batch ", Format(shape), " is broadcast or strided in more than 4 dimensions"));
+            for (Extents* values : {&tiling.batch, &tiling.strideA, &tiling.strideB, &tiling.strideC})
+                values->Append(1);
+        }
+        tiling.batch.at[kLast] *= shape[dim];
+        tiling.strideA.at[kLast] = a[dim];
+        tiling.strideB.at[kLast] = b[dim];
+        tiling.strideC.at[kLast] = Product(shape, dim + 1, shape.size()) * tiling.shape.m * tiling.shape.n;
+    }
 }
 
-double Operations(const Sizes& sizes)
+ProductCall Describe(const Problem& problem, const std::vector<TensorDesc>& outputs)
 {
-    return 2 * static_cast<double>(sizes.at("m")) * static_cast<double>(sizes.at("n")) *
-           static_cast<double>(sizes.at("k"));
+    const TensorDesc& a = *problem.inputs[0];
+    // Against one matrix, all rows of a make one product if they are evenly spaced.
+    std::optional<MatrixView> allRows;
+    if (problem.inputs[1]->shape.size() <= 2 && !IsTransposed(problem, 0)) allRows = AsMatrix(a);
+    MatmulTiling tiling{
+        ProductTiling::Of(a.type, outputs[0].type, allRows ? *allRows : OperandOf(problem, 0), OperandOf(problem, 1))};
+    if (problem.inputs[2]) tiling.bias = 2;
+    if (!allRows) SetBatch(tiling, problem);
+    return tiling.Call();
 }
 
 Expected Reference(const Problem& problem, const std::vector<const void*>& inputs, DType output, int64_t index)
 {
-    const auto [a, b] = Operands(problem);
-    const auto tensor = [&](size_t i) { return TensorRef{*problem.inputs[i], const_cast<void*>(inputs[i])}; };
-    const auto offset = [](const MatrixView& view, int64_t row, int64_t col) {
-        return view.columnMajor ? col * view.pitch + row : row * view.pitch + col;
-    };
-    const TensorRef left = tensor(0);
-    const TensorRef right = tensor(1);
-    const int64_t row = index / b.cols;
-    const int64_t col = index % b.cols;
-
-    double sum = problem.inputs[2] ? tensor(2).At(col * problem.inputs[2]->strides.back()) : 0;
-    double largest = std::abs(sum);
-    for (int64_t k = 0; k < a.cols; ++k) {
-        const double product = left.At(offset(a, row, k)) * right.At(offset(b, k, col));
-        sum += product;
-        largest = std::max({largest, std::abs(sum), std::abs(product)});
-    }
-    if (output == DType::Int32) return {sum, 0};
-    // Each fp32 addition is off by at most 2^-24 of a partial sum, and the errors add up like a random walk.
-    const double summing = 0x1p-24 * largest * (4 + 8 * std::sqrt(a.cols));
-    return Rounded(output, {sum, summing});
+    const MatrixView a = OperandOf(problem, 0), b = OperandOf(problem, 1);
+    const TensorRef left = InputOf(problem, inputs, 0), right = InputOf(problem, inputs, 1);
+    const int64_t matrix = index / b.cols / a.rows, row = index / b.cols % a.rows, col = index % b.cols;
+    return Rounded(output, Summed(0, a.cols, [&](int64_t k) {
+                       return left.At(matrix * a.rows * a.cols + OffsetIn(a, row, k)) *
+                              right.At(matrix * b.rows * b.cols + OffsetIn(b, k, col));
+                   }));
 }
 
-} // namespace
-
-Operator DefineMatmul()
+Operator Define(const char* name, const char* summary, bool batched)
 {
     Operator op;
-    op.name = "matmul";
-    op.summary = "c = a @ b + bias, summed in float32 (int32 for int8)";
-    op.inputs = {
-        {"a", Storage::Matrix}, {"b", Storage::Matrix}, {"bias", Storage::Dense, /*optional=*/true, /*widened=*/true}};
+    op.name = name;
+    op.summary = summary;
+    op.kernel = "matmul";
+    op.inputs = {{"a", Storage::Matrices},
+                 {"b", Storage::Matrices},
+                 {"bias", Storage::Dense, /*optional=*/true, /*widened=*/true}};
     op.outputs = {"c"};
     op.attributes = {{"transpose_a", false, "a is given as K x M"},
                      {"transpose_b", false, "b is given as N x K"},
                      {"out_dtype", std::string(), "the inputs' dtype (int32 for int8), or float32"}};
-    op.types = Signatures();
-    op.infer = Infer;
-    op.tile = Tile;
-    op.workload = {{"m", "n", "k"}, {"a_transposed", "b_transposed"}, BenchmarkProblem, Operations, Reference};
+    op.types = MatmulSignatures();
+    op.infer = [=](const Problem& problem) {
+        for (size_t i = 0; i < 2 && batched; ++i) {
+            if (const Dims& shape = problem.inputs[i]->shape; shape.size() != 3)
+                throw ValueError(
+                    Concat(name, ": ", "ab"[i], " has shape ", Format(shape), "; it must have three dimensions"));
+        }
+        return Infer(name, problem);
+    };
+    TileAsProduct(op, Describe);
+    op.workload = batched ? ProductWorkload({"batch"}) : ProductWorkload();
+    op.workload.switches = {"a_transposed", "b_transposed"};
+    op.workload.reference = Reference;
+    op.workload.problem = [=](const Sizes& sizes, DType type) {
+        const Dims outer = batched ? Dims{sizes.at("batch")} : Dims{};
+        const bool flipA = sizes.at("a_transposed") != 0, flipB = sizes.at("b_transposed") != 0;
+        return Problem{{BenchmarkOperand(type, outer, sizes.at("m"), sizes.at("k"), flipA),
+                        BenchmarkOperand(type, outer, sizes.at("k"), sizes.at("n"), flipB)},
+                       {{"transpose_a", flipA}, {"transpose_b", flipB}}};
+    };
+    if (!batched) return op;
+    op.workload.usual = "64x256x256x256";
+    op.workload.operations = [each = op.workload.operations](const Sizes& sizes) {
+        return each(sizes) * sizes.at("batch");
+    };
     return op;
+}
+
+} // namespace
+
+ProductCall MatmulTiling::Call() const
+{
+    GemmWork work = Work();
+    work.count = batch.Product();
+    if (work.count == 1) work.keys = KeysFor(input, output, aColumnMajor);
+    return {*this, work};
+}
+
+std::vector<Signature> MatmulSignatures()
+{
+    std::vector<Signature> signatures = FloatSignatures(3);
+    for (const DType type : {DType::Float16, DType::BFloat16})
+        signatures.push_back({{type, type, type}, {DType::Float32}});
+    AllowFloat32(signatures, 2);
+    signatures.push_back({{DType::Int8, DType::Int8, DType::Int32}, {DType::Int32}});
+    return signatures;
+}
+
+MatrixView OperandOf(const Problem& problem, size_t input)
+{
+    const MatrixView view = LastMatrix(*problem.inputs[input]).value();
+    return IsTransposed(problem, input) || (input == 1 && problem.inputs[1]->shape.size() == 1) ? view.Transposed()
+                                                                                                : view;
+}
+
+Dims OperandShape(std::string_view op, const Problem& problem, size_t input)
+{
+    Dims shape = problem.inputs[input]->shape;
+    if (shape.empty()) throw ValueError(Concat(op, ": ", "ab"[input], " is a scalar; it needs at least one dimension"));
+    if (!IsTransposed(problem, input)) return shape;
+    if (shape.size() < 2)
+        throw ValueError(
+            Concat(op, ": ", "ab"[input], " has shape ", Format(shape), "; only a matrix can be transposed"));
+    std::iter_swap(shape.end() - 2, shape.end() - 1);
+    return shape;
+}
+
+TensorDesc BenchmarkOperand(DType type, Dims outer, int64_t rows, int64_t cols, bool transposed)
+{
+    outer.insert(outer.end(), {transposed ? cols : rows, transposed ? rows : cols});
+    return TensorDesc::Dense(type, outer);
+}
+
+std::vector<Operator> DefineMatmuls()
+{
+    return {Define("matmul", "c = a @ b + bias, summed in float32 (int32 for int8); batches broadcast", false),
+            Define("bmm", "matmul of two batches of matrices", true)};
 }
 
 } // namespace kukri::ops

@@ -1,45 +1,46 @@
-// matmul's instantiations: one description, compiled for each architecture.
-#include "kukri/gemm/gemm.hpp"
+// matmul's instantiations, compiled for each architecture.
+#include "matmul/launch.hpp"
 #include "matmul/matmul.hpp"
 
 namespace kukri::ops {
 namespace {
 
-template <bool kColumnMajor>
-using Layout = std::conditional_t<kColumnMajor, ColumnMajor, RowMajor>;
-
-template <uint64_t kKey>
+template <class T, unsigned kKeys, class... Options>
 Status Launch(const KernelCall& call)
 {
-    constexpr MatmulKey kChoice = MatmulKey::Decode(kKey);
-    using In = typename std::tuple_element_t<kChoice.types, MatmulTypes>::first_type;
-    using Out = typename std::tuple_element_t<kChoice.types, MatmulTypes>::second_type;
-    using Matmul = Gemm<Arch::Target, In, ElementC<Out>, Bias<Accumulator<In>>, LayoutA<Layout<kChoice.aColumnMajor>>,
-                        LayoutB<Layout<kChoice.bColumnMajor>>>;
-
-    const auto& tiling = *static_cast<const MatmulTiling*>(call.tilingData);
-    typename Matmul::Arguments args{tiling.shape,
-                                    {static_cast<const In*>(call.inputs[0]), tiling.lda},
-                                    {static_cast<const In*>(call.inputs[1]), tiling.ldb},
-                                    static_cast<Out*>(call.outputs[0]),
-                                    static_cast<const Accumulator<In>*>(call.inputs[2])};
-    args.cores = call.cores;
-    return Matmul{}(args);
-}
-
-template <uint64_t... kKeys>
-Status Dispatch(const KernelCall& call, std::integer_sequence<uint64_t, kKeys...> /*keys*/)
-{
-    constexpr Status (*kLaunchers[])(const KernelCall&) = {Launch<kKeys>...};
-    if (call.tilingKey >= MatmulKey::kCount) return Status::Error("matmul has no tiling key ", call.tilingKey);
-    return kLaunchers[call.tilingKey](call);
+    const auto key = static_cast<GemmKey>(call.tilingKey);
+    if constexpr (!kOnCpu) {
+        if (key == GemmKey::Split) return LaunchProduct<SplitGemm<T, Options...>>(call);
+    }
+    if constexpr (!kOnCpu && (kKeys & GemmWork::Bit(GemmKey::SmallShape)) != 0) {
+        if (key == GemmKey::SmallShape)
+            return LaunchProduct<Gemm<Arch::Target, T, RuntimeTiles, Schedule<SmallShape>, Options...>>(call);
+        if (key == GemmKey::Gemv) return LaunchProduct<Gemm<Arch::Target, T, Schedule<Gemv>, Options...>>(call);
+    }
+    if (key != GemmKey::WholeTiles) return Status::Error("matmul has no tiling key ", call.tilingKey);
+    const auto& tiling = TilingOf<MatmulTiling>(call);
+    return LaunchProduct<TiledGemm<T, Schedule<Batched<RuntimeSwizzle>>, Options...>>(call, [&](auto& args) {
+        args.batch = {tiling.batch, tiling.strideA, tiling.strideB, tiling.strideC};
+    });
 }
 
 } // namespace
 
 Status LaunchMatmul(const KernelCall& call)
 {
-    return Dispatch(call, std::make_integer_sequence<uint64_t, MatmulKey::kCount>{});
+    const auto& tiling = TilingOf<MatmulTiling>(call);
+    return WithMatmulTypes(tiling, [&](auto input, auto output) {
+        return WithLayout(tiling.aColumnMajor, [&](auto a) {
+            return WithLayout(tiling.bColumnMajor, [&](auto b) {
+                using T = decltype(input);
+                using C = decltype(output);
+                constexpr unsigned kKeys =
+                    MatmulTiling::KeysFor(DTypeOf<T>(), DTypeOf<C>(), std::is_same_v<decltype(a), ColumnMajor>);
+                return Launch<T, kKeys, ElementC<C>, Bias<Accumulator<T>>, LayoutA<decltype(a)>, LayoutB<decltype(b)>>(
+                    call);
+            });
+        });
+    });
 }
 
 } // namespace kukri::ops

@@ -1,35 +1,37 @@
-// What matmul's host side and its kernels agree on.
+// What the plain products' host side and their kernels agree on.
 #pragma once
 
-#include <tuple>
-
-#include "backend/backend.hpp"
-#include "kukri/core/shape.hpp"
-#include "kukri/core/types.hpp"
-#include "kukri/ops/operator.hpp"
+#include "product/product.hpp"
 
 namespace kukri::ops {
 
-/// The pre-built pairs of input and output type.
-using MatmulTypes = std::tuple<std::pair<half, half>, std::pair<half, float>, std::pair<bfloat16_t, bfloat16_t>,
-                               std::pair<bfloat16_t, float>, std::pair<float, float>, std::pair<int8_t, int32_t>>;
+struct MatmulTiling : ProductTiling {
+    Extents batch{}, strideA{}, strideB{}, strideC{};
 
-struct MatmulKey {
-    static constexpr uint64_t kCount = 4 * std::tuple_size_v<MatmulTypes>;
+    /// The keys that have a kernel. Rare combinations do without the special ones.
+    static constexpr unsigned KeysFor(DType input, DType output, bool aColumnMajor)
+    {
+        const bool usual = !aColumnMajor && input == output;
+        return GemmWork::Bit(GemmKey::WholeTiles) | GemmWork::Bit(GemmKey::Split) |
+               (usual ? GemmWork::Bit(GemmKey::SmallShape) | GemmWork::Bit(GemmKey::Gemv) : 0);
+    }
 
-    size_t types; ///< an index into MatmulTypes
-    bool aColumnMajor, bColumnMajor;
-
-    constexpr uint64_t Encode() const { return 4 * types + (aColumnMajor ? 2 : 0) + (bColumnMajor ? 1 : 0); }
-    static constexpr MatmulKey Decode(uint64_t key) { return {key / 4, key / 2 % 2 == 1, key % 2 == 1}; }
+    ProductCall Call() const;
 };
 
-struct MatmulTiling {
-    GemmShape shape;
-    int64_t lda, ldb;
-};
+/// For the inputs a and b, and a bias.
+std::vector<Signature> MatmulSignatures();
 
-Operator DefineMatmul();
+/// The last two dimensions of a or b, after the attribute that transposes it. A vector is a row as a, and a column as
+/// b.
+MatrixView OperandOf(const Problem& problem, size_t input);
+/// The same for its shape. Throws ValueError.
+Dims OperandShape(std::string_view op, const Problem& problem, size_t input);
+
+/// Of a benchmark: `outer` and then a matrix, given transposed if the switch is set.
+TensorDesc BenchmarkOperand(DType type, Dims outer, int64_t rows, int64_t cols, bool transposed);
+
+std::vector<Operator> DefineMatmuls();
 Status LaunchMatmul(const KernelCall& call);
 
 } // namespace kukri::ops

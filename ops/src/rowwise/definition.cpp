@@ -89,10 +89,7 @@ Dims NormalizedShape(const Operator& op, const Problem& problem)
         throw ValueError(Concat(op.name, ": x has shape ", Format(x), ", which does not end in the normalized shape ",
                                 Format(shape)));
     for (size_t i = 1; i < op.inputs.size(); ++i) {
-        const Dims& wanted = i + 1 == op.inputs.size() ? x : shape;
-        if (problem.inputs[i] && problem.inputs[i]->shape != wanted)
-            throw ValueError(Concat(op.name, ": ", op.inputs[i].name, " has shape ", Format(problem.inputs[i]->shape),
-                                    "; it must be ", Format(wanted)));
+        RequireShape(op.name, op.inputs[i].name, problem.inputs[i], {i + 1 == op.inputs.size() ? x : shape});
     }
     return shape;
 }

@@ -36,7 +36,7 @@ public:
     Status Launch() const
     {
         if (tiling_.inner > 1)
-            KUKRI_TRY(kMove(InNd(transposed_, tiling_.inner, length_, tiling_.outer),
+            KUKRI_TRY(move_(InNd(transposed_, tiling_.inner, length_, tiling_.outer),
                             TransposeOf(In<T>(call_, 0), length_, tiling_.inner, tiling_.outer)));
         switch (static_cast<RowFormula>(call_.tilingKey)) {
             case RowFormula::Softmax: return Softmax(row::Softmax{});
@@ -54,20 +54,16 @@ public:
     }
 
 private:
-    static constexpr Rowwise<Arch::Target> kRun{};
-    static constexpr Elementwise<Arch::Target> kMap{};
-    static constexpr Relayout<Arch::Target> kMove{};
-
     auto Matrix(const T* data) const { return Input(data, {rows_, length_}); }
     auto Weights(int input) const { return Optional(PerColumn(In<float>(call_, input), length_)); }
-    Status Fill(float value, int64_t count) const { return kMap(Output(y_, {count}), value); }
+    Status Fill(float value, int64_t count) const { return map_(Output(y_, {count}), value); }
 
     template <class Op>
     Status Softmax(const Op& op) const
     {
-        if (tiling_.inner <= 1) return kRun(op, Output(y_, {rows_, length_}), Matrix(x_));
-        KUKRI_TRY(kRun(op, Output(transposed_, {rows_, length_}), Matrix(x_)));
-        return kMove(InNd(y_, length_, tiling_.inner, tiling_.outer),
+        if (tiling_.inner <= 1) return run_(op, Output(y_, {rows_, length_}), Matrix(x_));
+        KUKRI_TRY(run_(op, Output(transposed_, {rows_, length_}), Matrix(x_)));
+        return move_(InNd(y_, length_, tiling_.inner, tiling_.outer),
                      TransposeOf(x_, tiling_.inner, length_, tiling_.outer));
     }
 
@@ -75,8 +71,8 @@ private:
     Status Norm(const Op& op, const T* residual, const Affine&... affine) const
     {
         const auto y = Output(y_, {rows_, length_});
-        if (residual == nullptr) return kRun(op, y, Matrix(x_), affine...);
-        return kRun(op, y, Matrix(x_) + Matrix(residual), affine...,
+        if (residual == nullptr) return run_(op, y, Matrix(x_), affine...);
+        return run_(op, y, Matrix(x_) + Matrix(residual), affine...,
                     Optional(Output(Out<T>(call_, 1), {rows_, length_})));
     }
 
@@ -88,14 +84,14 @@ private:
         const int64_t pieces = tiling_.Pieces();
         const int64_t size = pieces == 1 ? length_ : kPiece;
         const auto reduce = [&](int64_t first, int64_t count, int64_t length) {
-            return kRun(partial, Output(floats_ + first, {rows_, count, 1}, {pieces, 1, 1}), value([&](const T* data) {
+            return run_(partial, Output(floats_ + first, {rows_, count, 1}, {pieces, 1, 1}), value([&](const T* data) {
                             return Input(data + first * size, {rows_, count, length}, {length_, size, 1});
                         }));
         };
         if (rows_ == 0) return {};
         KUKRI_TRY(reduce(0, length_ / size, size));
         if (length_ % size != 0) KUKRI_TRY(reduce(pieces - 1, 1, length_ % size));
-        return kRun(last, Output(y_, {rows_, 1}), Input(floats_, {rows_, pieces}));
+        return run_(last, Output(y_, {rows_, 1}), Input(floats_, {rows_, pieces}));
     }
 
     Status SquaredError() const
@@ -103,7 +99,7 @@ private:
         const T* goal = In<T>(call_, 1);
         const bool mean = tiling_.reduction == LossReduction::Mean;
         if (tiling_.reduction == LossReduction::None)
-            return kMap(Output(y_, {rows_, length_}), Square(Matrix(x_) - Matrix(goal)));
+            return map_(Output(y_, {rows_, length_}), Square(Matrix(x_) - Matrix(goal)));
         if (length_ == 0) return Fill(mean ? NAN : 0, 1);
         return Reduce(row::Sum{}, row::Sum{mean ? 1 / static_cast<float>(length_) : 1},
                       [&](const auto& view) { return Square(view(x_) - view(goal)); });
@@ -113,13 +109,13 @@ private:
     {
         const bool mean = tiling_.reduction == LossReduction::Mean;
         if (rows_ == 0) return tiling_.reduction == LossReduction::None ? Status{} : Fill(mean ? NAN : 0, 1);
-        KUKRI_TRY(kRun(row::CrossEntropy{tiling_.ignoreIndex, tiling_.smoothing}, Output(floats_, {rows_, 1}),
+        KUKRI_TRY(run_(row::CrossEntropy{tiling_.ignoreIndex, tiling_.smoothing}, Output(floats_, {rows_, 1}),
                        Matrix(x_), PerRow(In<int32_t>(call_, 1), rows_), Weights(2),
                        When(mean, Output(floats_ + rows_, {rows_, 1}))));
         const auto losses = Input(floats_, {rows_});
-        if (tiling_.reduction == LossReduction::None) return kMap(Output(y_, {rows_}), losses);
-        return mean ? kRun(WeightedMean{}, Output(y_, {1}), losses, Input(floats_ + rows_, {rows_}))
-                    : kRun(row::Sum{}, Output(y_, {1}), losses);
+        if (tiling_.reduction == LossReduction::None) return map_(Output(y_, {rows_}), losses);
+        return mean ? run_(WeightedMean{}, Output(y_, {1}), losses, Input(floats_ + rows_, {rows_}))
+                    : run_(row::Sum{}, Output(y_, {1}), losses);
     }
 
     const KernelCall& call_;
@@ -129,6 +125,9 @@ private:
     float* floats_;
     const T* x_;
     T* y_;
+    const Rowwise<Arch::Target> run_{nullptr, call_.cores};
+    const Elementwise<Arch::Target> map_{nullptr, call_.cores};
+    const Relayout<Arch::Target> move_{nullptr, call_.cores};
 };
 
 } // namespace

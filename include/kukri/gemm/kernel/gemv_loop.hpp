@@ -15,7 +15,13 @@ class GemvLoop {
     static constexpr bool kAlongK = std::is_same_v<typename Params::B::Layout, ColumnMajor>;
     /// Columns go to a core in runs that fill a burst of B, or a block of the sums.
     static constexpr int64_t kRun = kAlongK ? 8 : 256 / sizeof(T);
-    static constexpr VectorNeeds kNeeds{3, sizeof(float), sizeof(float)};
+    /// So much of A stays in UB, so that both stages of the loads are free for B.
+    static constexpr int64_t kHeld = kAlongK ? 4096 : 0;
+    static constexpr VectorNeeds kNeeds = [] {
+        VectorNeeds needs{3, sizeof(float), sizeof(float)};
+        needs.reservedBytes = kHeld * sizeof(float);
+        return needs;
+    }();
     static constexpr int64_t kElements = Unit::MostElements(kNeeds);
 
 public:
@@ -78,14 +84,20 @@ private:
         const int64_t k = params.shape.k, pitch = params.MatrixB().layout.pitch;
         const int64_t width = Min(RoundUp(Max(k, 1), 16), 512);
         const int64_t height = Min(kElements / Max(width, 64), Unit::kMaxRows);
+        const auto held = unit.Reserved(0, kHeld);
+        static_assert(!kAlongK || kHeld <= kElements);
         for (int64_t col = first; col < first + count; col += height) {
             const int64_t rows = Min(height, first + count - col);
             const UbTile total = Get<2>(unit.template Spare<3>(rows, 1));
             kukri::Fill(total, 0);
             for (int64_t at = 0; at < k; at += width) {
+                if (at % kHeld == 0 && (k > kHeld || col == first)) {
+                    const int64_t length = Min(kHeld, k - at);
+                    unit.Load(UbTile{held, 1, length, RoundUp(length, 16)}, Strided<const T>{params.a.data + at, 0, 1});
+                }
                 const UbTile tile = unit.Result(rows, Min(width, k - at));
                 const auto spare = unit.template Spare<2>(rows, tile.cols);
-                const UbTile x = unit.Load(Get<0>(spare), Strided<const T>{params.a.data + at, 0, 1});
+                const UbTile x{held + at % kHeld, rows, tile.cols, 0};
                 Mul(tile, unit.Load(tile, Strided<const T>{BAt(params, at, col), pitch, 1}), x);
                 Add(total, total, ReduceRows<Reduction::Sum>(Get<0>(spare), tile, Skip<1>(spare)));
             }

@@ -38,9 +38,7 @@ private:
     template <class Operand>
     KUKRI_HOST_DEVICE static int64_t BytesOf(const Call& call, const Operand& matrix)
     {
-        return call.params.tiling.repack
-                   ? RepackedBytes(LinesOf(matrix.layout), kSize, (uint64_t)matrix.address.pointer)
-                   : 0;
+        return call.params.tiling.repack ? RepackedBytes(LinesOf(matrix.layout), kSize) : 0;
     }
 
     /// Returns the copy as an argument.

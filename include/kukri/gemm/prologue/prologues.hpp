@@ -29,7 +29,7 @@ struct NoPrologue {
     }
 };
 
-/// The vector cores first copy each operand whose lines do not start on multiples of 128 bytes to the workspace, at a
+/// The vector cores first copy each operand whose pitch is not a multiple of 128 bytes to the workspace, at a
 /// pitch that the cube fetches at full speed. It pays when the operand is read many times.
 struct Repack : NoPrologue {};
 

@@ -37,10 +37,10 @@ KUKRI_HOST_DEVICE constexpr int64_t RepackedPitch(const Lines& lines, int64_t el
     return RoundUp(bytes, bytes > 256 ? 512 : 128) / elementBytes;
 }
 
-/// An operand's copy under Prologue<Repack>: none if its lines start on multiples of 128 bytes.
-KUKRI_HOST_DEVICE constexpr int64_t RepackedBytes(const Lines& lines, int64_t elementBytes, uint64_t start = 0)
+/// An operand's copy under Prologue<Repack>: none if its pitch is a multiple of 128 bytes.
+KUKRI_HOST_DEVICE constexpr int64_t RepackedBytes(const Lines& lines, int64_t elementBytes)
 {
-    if (lines.count <= 1 || (start | lines.pitch * elementBytes) % 128 == 0) return 0;
+    if (lines.count <= 1 || lines.pitch * elementBytes % 128 == 0) return 0;
     return RoundUp(lines.count * RepackedPitch(lines, elementBytes) * elementBytes, 512);
 }
 

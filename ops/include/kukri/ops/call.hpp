@@ -1,11 +1,7 @@
 // Runs an operator on host tensors, on any target.
 #pragma once
 
-#include "kukri/ops/operator.hpp"
-
-namespace kukri::sim {
-struct Chip;
-}
+#include "kukri/ops/tuning.hpp"
 
 namespace kukri::ops {
 
@@ -26,7 +22,14 @@ public:
     const Problem& GetProblem() const { return given_; }
     /// Dense.
     const std::vector<TensorDesc>& Outputs() const { return outputs_; }
+    /// Whether an input must be copied, because the kernel cannot read it as it is.
+    bool Copies(size_t input) const { return copied_[input]; }
     const Tiling& GetTiling() const { return tiling_; }
+    const Platform& GetPlatform() const { return platform_; }
+    /// Throws ValueError if the operator runs on the host.
+    std::unique_ptr<Choices> GetChoices() const;
+    /// The tuning cache's settings, if the tiling has them.
+    const Settings* Tuned() const { return tuned_; }
 
     /// Throws MemoryError unless there is room for the outputs, the call's own copies and, if asked, the inputs.
     void RequireMemory(bool inputsToo) const;
@@ -34,13 +37,17 @@ public:
 private:
     friend class Execution;
 
+    void UseTuningCache();
+
     const Operator& op_;
     Problem given_, staged_;
     std::vector<bool> copied_;
     std::vector<TensorDesc> outputs_;
     const sim::Chip* chip_ = nullptr;
     const Backend* backend_ = nullptr;
+    Platform platform_{};
     Tiling tiling_;
+    const Settings* tuned_ = nullptr;
 };
 
 /// A call with its data on the target, ready to run any number of times.
@@ -49,21 +56,25 @@ public:
     /// `call` and the tensors must outlive this. Absent inputs are null.
     Execution(const Call& call, const std::vector<const void*>& inputs, const std::vector<void*>& outputs);
 
+    /// Later runs have this tiling, which must outlive them, in place of the call's.
+    void Retile(const Tiling& tiling);
     /// Runs the kernel, and waits for it. Throws std::runtime_error if it fails.
     void Run() const;
     /// Brings the results into the outputs given at construction.
     void Fetch() const;
 
 private:
-    void* Allocate(size_t bytes);
+    std::shared_ptr<void> Allocate(size_t bytes) const;
 
     const Call& call_;
+    const Tiling* tiling_ = nullptr;
     std::vector<void*> hostOutputs_;
     std::vector<HostTensor> copies_;
     std::vector<std::shared_ptr<void>> deviceMemory_;
     std::vector<const void*> inputs_;
     std::vector<void*> outputs_;
-    void* workspace_ = nullptr;
+    std::shared_ptr<void> workspace_;
+    size_t workspaceBytes_ = 0;
 };
 
 } // namespace kukri::ops

@@ -9,13 +9,22 @@
 
 #include "kukri/ops/tensor.hpp"
 
+namespace kukri::sim {
+struct Chip;
+}
+
 namespace kukri::ops {
+
+class Choices;
+struct Problem;
 
 /// The strides that a kernel takes. Any other input is copied first.
 enum class Storage : uint8_t {
     Dense,
-    Matrix, ///< whatever `AsMatrix` recognises
-    Rows,   ///< of those, the row-major ones
+    Matrix,   ///< whatever `AsMatrix` recognises
+    Rows,     ///< of those, the row-major ones
+    Matrices, ///< such a matrix in the last two dimensions, at any distances from the others
+    Stack,    ///< of those, the ones that lie one after another
     Any,
 };
 
@@ -33,6 +42,8 @@ struct InputSpec {
     bool optional = false;
     bool widened = false; ///< the kernel reads it in its accumulator type
     std::optional<Conversion> conversion{};
+    /// If set, changes `storage` or `widened` to suit a call.
+    void (*adapt)(const Problem& problem, InputSpec& spec) = nullptr;
 };
 
 using Attribute = std::variant<bool, int64_t, double, std::string, Dims>;
@@ -64,6 +75,7 @@ struct Problem {
 struct Platform {
     int arch; ///< the chip's __NPU_ARCH__, or 0 for the CPU
     int cores;
+    const sim::Chip* chip = nullptr;
 };
 
 /// What the host decides and the kernel receives.
@@ -101,6 +113,8 @@ struct Workload {
         reference;
     /// Makes random inputs valid, where they may not be.
     std::function<void(const std::vector<TensorRef>& inputs)> prepare{};
+    /// The case when none is given, if not 1024 for each size.
+    std::string usual{};
 };
 
 struct Operator {
@@ -122,6 +136,14 @@ struct Operator {
     std::string kernel{};
     /// The inputs and attributes that Python takes by position, if not just the inputs.
     std::vector<std::string> positional{};
+    /// What a tuner may vary, if more than the number of cores. It takes what `tile` takes.
+    std::function<std::unique_ptr<Choices>(const Problem& problem, const std::vector<TensorDesc>& outputs,
+                                           const Platform& platform)>
+        choices{};
+    /// In place of `tile` and a kernel, for an operator that only prepares data.
+    std::function<void(const Problem& problem, const std::vector<const void*>& inputs,
+                       const std::vector<void*>& outputs)>
+        onHost{};
 };
 
 const std::vector<Operator>& Operators();
@@ -138,5 +160,7 @@ struct MatrixView {
 
 /// Empty unless the tensor is row-major or column-major with some leading dimension.
 std::optional<MatrixView> AsMatrix(const TensorDesc& tensor);
+/// The same for its last two dimensions alone.
+std::optional<MatrixView> LastMatrix(const TensorDesc& tensor);
 
 } // namespace kukri::ops

@@ -1,0 +1,79 @@
+// The one choice that every operator has: how many cores it may use.
+#include "common.hpp"
+#include "kukri/ops/tuning.hpp"
+#include "kukri/sim/chip.hpp"
+
+namespace kukri::ops {
+namespace {
+
+class CoreChoices : public Choices {
+public:
+    CoreChoices(const Operator& op, const ops::Problem& problem, const Platform& platform)
+        : problem_(op.name),
+          onChip_(platform.chip != nullptr),
+          most_(onChip_ ? static_cast<int>(platform.chip->vectorCores) : platform.cores)
+    {
+        for (const std::optional<TensorDesc>& input : problem.inputs) {
+            if (input) problem_ += Concat(' ', NameOf(input->type), Format(input->shape));
+        }
+        for (const auto& [name, value] : problem.attributes) {
+            if (const auto* whole = std::get_if<int64_t>(&value)) problem_ += Concat(' ', name, '=', *whole);
+        }
+    }
+
+    std::string Problem() const override { return problem_; }
+
+    std::vector<Settings> Seeds() const override
+    {
+        std::vector<Settings> seeds;
+        for (int64_t cores = most_; cores >= 1; cores = cores * 2 / 3) seeds.push_back({{"cores", cores}});
+        return seeds;
+    }
+
+    std::vector<Settings> Near(const Settings& settings) const override
+    {
+        std::vector<Settings> near;
+        for (const int64_t cores : {settings.at("cores") - 1, settings.at("cores") + 1}) {
+            if (Allows({{"cores", cores}})) near.push_back({{"cores", cores}});
+        }
+        return near;
+    }
+
+    bool Allows(const Settings& settings) const override
+    {
+        const auto cores = settings.find("cores");
+        return cores != settings.end() && cores->second >= 1 && cores->second <= most_;
+    }
+
+    void Apply(const Settings& settings, Tiling& tiling) const override
+    {
+        tiling.cores = static_cast<int>(settings.at("cores"));
+    }
+
+    std::string Explain(const Settings& settings) const override
+    {
+        return Concat("up to ", settings.at("cores"), onChip_ ? " vector cores" : " threads",
+                      ", as far as there is work; tiles are as large as ", onChip_ ? "UB" : "the cache", " holds");
+    }
+
+    std::string Source(const Settings& settings) const override
+    {
+        return Concat("using Launcher = kukri::Elementwise<kukri::Arch::", onChip_ ? "AtlasA2" : "Cpu",
+                      ">; // or Rowwise, or Relayout\nconst Launcher launch{/*stream=*/nullptr, /*cores=*/",
+                      settings.at("cores"), "};");
+    }
+
+private:
+    std::string problem_;
+    bool onChip_;
+    int most_;
+};
+
+} // namespace
+
+std::unique_ptr<Choices> ChoicesOfCores(const Operator& op, const Problem& problem, const Platform& platform)
+{
+    return std::make_unique<CoreChoices>(op, problem, platform);
+}
+
+} // namespace kukri::ops
