@@ -45,9 +45,10 @@ peers:
 bench-operators: configure
 	@scripts/setup.sh test
 	@$(INSTALL_PACKAGE)
-	@cmake --build --preset default --target kukri_chain >&2
+	@cmake --build --preset default --target kukri_chain kukri_decoding >&2
 	@$(PYTHON) bench/operators.py $(ARGS)
 	@build/bin/kukri_chain
+	@build/bin/kukri_decoding
 
 bench-checker: all
 	@python3 bench/checker.py

@@ -20,6 +20,14 @@ struct Product {
     const void *a, *b;
     void* c;
     const float* geluBias = nullptr; ///< if set, C is GELU(A B + bias), which only Kukri and oneDNN offer
+    /// If set, C is float32: the int8 product times these. The rows' are all equal, as oneDNN has fast code for only
+    /// one.
+    const float *rowScale = nullptr, *columnScale = nullptr;
+    /// If set, each group of A's rows has a B of its own.
+    const int32_t* groupSizes = nullptr;
+    int64_t groups = 0;
+
+    bool IsFused() const { return geluBias != nullptr || rowScale != nullptr; }
 };
 
 using Runner = std::function<void()>;
@@ -34,5 +42,7 @@ Library Kukri();
 Library OneDnn();
 Library OpenBlas(const std::string& prefix);
 Library Mkl(const std::string& prefix);
+/// Multiplies groups with one call for each.
+Library Looped(const Library& library);
 
 } // namespace kukri::bench

@@ -41,9 +41,38 @@ Runner PrepareFused(const Product& p)
     };
 }
 
+Runner PrepareScaled(const Product& p)
+{
+    const auto* a = static_cast<const int8_t*>(p.a);
+    const auto* b = static_cast<const int8_t*>(p.b);
+    auto* c = static_cast<float*>(p.c);
+    const GemmShape shape{p.m, p.n, p.k};
+    const auto scaled = acc * PerRow(p.rowScale, p.m) * PerColumn(p.columnScale, p.n);
+    if (!p.prepacked) {
+        using Linear = Gemm<Arch::Cpu, int8_t, ElementC<float>, LayoutB<ColumnMajor>, Epilogue<decltype(scaled)>>;
+        return [=] { Linear{}({{shape, a, b, c}, scaled}).ThrowIfFailed(); };
+    }
+    using Linear = Gemm<Arch::Cpu, int8_t, ElementC<float>, LayoutB<Prepacked>, Epilogue<decltype(scaled)>>;
+    return [=, weights = PackedWeights<int8_t>(b, ColumnMajor::Dense(p.k, p.n))] {
+        Linear{}({{shape, a, &weights, c}, scaled}).ThrowIfFailed();
+    };
+}
+
+template <class T, class OfB>
+Runner PrepareGrouped(const Product& p)
+{
+    using Experts = Gemm<Arch::Cpu, T, ElementC<Accumulator<T>>, LayoutB<OfB>, Schedule<GroupedByM<>>>;
+    const typename Experts::Arguments args{
+        {{p.m, p.n, p.k}, static_cast<const T*>(p.a), static_cast<const T*>(p.b), static_cast<Accumulator<T>*>(p.c)},
+        {p.groupSizes, p.groups}};
+    return [=] { Experts{}(args).ThrowIfFailed(); };
+}
+
 template <class T>
 Runner Prepare(const Product& p)
 {
+    if (p.rowScale != nullptr) return PrepareScaled(p);
+    if (p.groups > 0) return p.bTransposed ? PrepareGrouped<T, ColumnMajor>(p) : PrepareGrouped<T, RowMajor>(p);
     if constexpr (!std::is_integral_v<T>) {
         if (p.geluBias != nullptr) return PrepareFused<T>(p);
     }

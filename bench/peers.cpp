@@ -17,8 +17,11 @@ struct Options {
     std::string prefix, shapes;
     std::vector<std::string> types{"fp32", "bf16", "int8", "fp16"};
     std::string only;
-    bool prepacked = false, gelu = false;
+    bool prepacked = false, gelu = false, scaled = false;
+    int64_t groups = 0;
     double seconds = 0.2;
+
+    bool IsFused() const { return gelu || scaled; }
 };
 
 struct Ratios {
@@ -39,28 +42,40 @@ struct Ratios {
 /// One case's data, in one type.
 struct Setup {
     Setup(const cli::NamedSizes& shape, DType type, const Options& options)
-        : call(Describe(shape, type, options.gelu)),
+        : call(Describe(shape.sizes, type, options)),
           // Without VNNI the peers' int8 sums saturate in 16 bits; this range keeps their results right.
           data(call, 64),
           product{shape.sizes.at("m"),
                   shape.sizes.at("n"),
                   shape.sizes.at("k"),
                   type,
-                  !options.gelu && shape.sizes.at("a_transposed") != 0,
-                  options.gelu || shape.sizes.at("b_transposed") != 0,
+                  !options.IsFused() && options.groups == 0 && shape.sizes.at("a_transposed") != 0,
+                  options.IsFused() || shape.sizes.at("b_transposed") != 0,
                   options.prepacked,
                   data.inputs[0],
                   data.inputs[1],
-                  data.outputs[0],
-                  static_cast<const float*>(data.inputs[2])}
+                  data.outputs[0]}
     {
+        if (options.gelu) product.geluBias = static_cast<const float*>(data.inputs[2]);
+        if (options.scaled) {
+            product.columnScale = static_cast<const float*>(data.inputs[2]);
+            auto* ofRows = static_cast<float*>(const_cast<void*>(data.inputs[3]));
+            std::fill_n(ofRows, product.m, 0.75F);
+            product.rowScale = ofRows;
+        }
+        product.groups = options.groups;
+        if (options.groups > 0) product.groupSizes = static_cast<const int32_t*>(data.inputs[2]);
     }
 
-    static ops::Call Describe(const cli::NamedSizes& shape, DType type, bool gelu)
+    static ops::Call Describe(ops::Sizes sizes, DType type, const Options& options)
     {
-        const ops::Operator& op = ops::FindOperator(gelu ? "linear" : "matmul");
-        ops::Problem problem = op.workload.problem(shape.sizes, type);
-        problem.attributes["out_dtype"] = std::string(NameOf(AccumulatorOf(type)));
+        const char* plain = options.groups > 0 ? "grouped_matmul" : "matmul";
+        const ops::Operator& op =
+            ops::FindOperator(options.gelu ? "linear" : (options.scaled ? "quant_matmul" : plain));
+        if (options.groups > 0) sizes["groups"] = options.groups;
+        for (const std::string& name : op.workload.switches) sizes.emplace(name, 0);
+        ops::Problem problem = op.workload.problem(sizes, type);
+        problem.attributes["out_dtype"] = std::string(NameOf(options.scaled ? DType::Float32 : AccumulatorOf(type)));
         return {op, problem, {}};
     }
 
@@ -152,16 +167,23 @@ int Main(int argc, char** argv)
         ->delimiter(',')
         ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
     app.add_option("--only", options.only, "Only shapes with this in their name");
-    app.add_flag("--prepacked", options.prepacked, "Let every library pack B beforehand");
-    app.add_flag("--gelu", options.gelu, "A linear layer with bias and GELU, against oneDNN's post-ops");
+    auto* packing = app.add_flag("--prepacked", options.prepacked, "Let every library pack B beforehand");
+    auto* gelu = app.add_flag("--gelu", options.gelu, "A linear layer with bias and GELU, against oneDNN's post-ops");
+    auto* scaled =
+        app.add_flag("--scaled", options.scaled, "int8 with a scale for each row and column")->excludes(gelu);
+    app.add_option("--groups", options.groups, "Deal the rows unevenly to this many matrices B, against loops")
+        ->check(CLI::PositiveNumber)
+        ->excludes(packing, gelu, scaled);
     app.add_option("--seconds", options.seconds, "How long to time each contender on each shape");
     CLI11_PARSE(app, argc, argv);
 
     const std::vector<cli::NamedSizes> shapes =
         cli::ReadShapesFile(options.shapes, ops::FindOperator("matmul").workload);
-    const std::vector<Library> libraries =
-        options.gelu ? std::vector{Kukri(), OneDnn()}
-                     : std::vector{Kukri(), OpenBlas(options.prefix), OneDnn(), Mkl(options.prefix)};
+    if (options.scaled) options.types = {"int8"};
+    std::vector<Library> libraries =
+        options.IsFused() ? std::vector{Kukri(), OneDnn()}
+                          : std::vector{Kukri(), OpenBlas(options.prefix), OneDnn(), Mkl(options.prefix)};
+    if (options.groups > 0) std::transform(libraries.begin() + 1, libraries.end(), libraries.begin() + 1, Looped);
     for (const Library& library : libraries) std::printf("- %s: %s\n", library.name.c_str(), library.version.c_str());
     for (const std::string& type : options.types) Compare(libraries, shapes, ops::ParseDType(type, "--dtype"), options);
     return 0;

@@ -10,8 +10,10 @@ export MKL_THREADING_LAYER=GNU
 run() {
   local shapes=(--shapes bench/shapes.csv)
   [[ " $* " != *" --shapes"* ]] || shapes=()
+  local packings=("" --prepacked)
+  [[ " $* " != *" --groups"* ]] || packings=("")
   for threads in $(printf '%s\n' 1 "$(nproc)" | uniq); do
-    for packing in "" --prepacked; do
+    for packing in "${packings[@]}"; do
       OMP_NUM_THREADS=$threads build/peers/bin/kukri_peers --prefix .env/peers "${shapes[@]}" $packing "$@"
       echo
     done

@@ -74,7 +74,8 @@ def test_reads_version_1(cli, cache, content):
 
 def test_python_uses_the_cache(cache):
     cache.write_text(STORED.replace("m=112", "m=111"))
-    code = "import kukri, numpy as n; print(kukri.matmul(n.ones((100, 300), 'f2'), n.ones((300, 200), 'f2'), target='sim').min())"
+    operands = "numpy.ones((100, 300), 'f2'), numpy.ones((300, 200), 'f2')"
+    code = f"import kukri, numpy; print(kukri.matmul({operands}, target='sim').min())"
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, cwd=cache.parent)
     assert result.stdout == "300.0\n"
     assert "settings for gemm 100x200x300" in result.stderr and "not legal" in result.stderr

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "gemm/family.hpp"
+#include "kukri/sim/check.hpp"
 
 namespace kukri::test {
 namespace {
@@ -57,6 +58,7 @@ TEST(GroupList, IsCheckedWhereItIsRead)
     EXPECT_THAT(OverK<Arch::Cpu>(negative, random).Launch().Message(), HasSubstr("negative size"));
     EXPECT_THAT(OverK<Arch::Cpu>(tooLong, random).Launch().Message(), HasSubstr("more than K"));
 
+    const sim::CheckScope takesTheTrap;
     testing::internal::CaptureStdout();
     EXPECT_FALSE(OverK<Arch::AtlasA2>(tooLong, random).Launch().Ok());
     EXPECT_THAT(testing::internal::GetCapturedStdout(), HasSubstr("the group sizes add up to more than K"));

@@ -117,10 +117,13 @@ private:
     /// With few rows, waiting for y's memory would take as long as using it, so `current` fetches the next block.
     Prefetch SourceOfY(int64_t col, int64_t k, const GemmTile& current) const
     {
-        if (!plan_.prefetchY_ || col >= job_.cols) return {};
+        const bool ofNextB = col >= job_.cols;
+        if (!plan_.prefetchY_ || (ofNextB && (plan_.problem_.toNextB == 0 || plan_.swapped_))) return {};
+        if (ofNextB) col = 0;
         const int64_t cols = std::min(plan_.blockCols_, job_.cols - col);
         const int64_t depth = std::min(plan_.blockDepth_, job_.depth - k);
         Prefetch next = RunsOfY(col, k, cols, depth);
+        if (ofNextB) next.run += plan_.problem_.toNextB * SizeOf(plan_.problem_.input);
         if (next.pitch == next.runBytes) next = {next.run, 1, next.runs * next.runBytes, 0, 0};
         // A turn is 16 steps of one register tile.
         const int64_t turns = CeilDiv(current.rows, 6) * CeilDiv(current.cols, kernels_.panelCols) *

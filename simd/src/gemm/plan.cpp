@@ -176,7 +176,8 @@ void GemmPlan::ChooseBlocks(const GemmTuning& tuning)
     int64_t blockWords = L2Bytes() / 2 / kWordBytes; // the other half is for x and the sums passing through
     int64_t steps = std::min<int64_t>(768, blockWords / 128);
 
-    const bool streamsY = rows_ <= 128 && problem_.quantizedB.bits == 0 && problem_.k > L2Bytes() / bytes / cols_;
+    const bool comesCold = problem_.k > L2Bytes() / bytes / cols_ || (problem_.toNextB != 0 && !swapped_);
+    const bool streamsY = rows_ <= 128 && problem_.quantizedB.bits == 0 && comesCold;
     if (streamsY && fromSource) {
         // Waiting for y would take as long as using it. Smaller blocks leave room to fetch the next meanwhile.
         prefetchY_ = true;

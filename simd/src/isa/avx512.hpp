@@ -43,6 +43,11 @@ struct Avx512Vectors : X86Vectors<Isa, 16> {
     }
 
     static KUKRI_INLINE Floats TimesPowerOfTwo(Floats x, Floats n) { return _mm512_scalef_ps(x, n); }
+    /// Only the low four bits of an index count.
+    static KUKRI_INLINE Floats Lookup(Floats table, Words index)
+    {
+        return _mm512_permutexvar_ps((__m512i)index, table);
+    }
     static KUKRI_INLINE bool Any(Ints condition) { return _mm512_movepi32_mask((__m512i)condition) != 0; }
 
     static KUKRI_INLINE Words ZeroExtend(Shorts v) { return (Words)_mm512_cvtepu16_epi32((__m256i)v); }

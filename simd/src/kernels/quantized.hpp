@@ -139,22 +139,34 @@ private:
         return scale;
     }
 
-    /// A value is masked where it lies in its half of the word, which takes no shift and no shuffle.
+    /// Value j of each word, made unsigned, and as large as it is in its half of the word, where a mask finds it with
+    /// no shift. Call it for each j in turn.
+    template <int kBits, int kVectors>
+    static KUKRI_INLINE Floats NextValues(Words& words, int j)
+    {
+        constexpr int kHalf = 16 / kBits;
+        const int place = kBits * (j % kHalf);
+        // A shuffle does the work of a mask and a conversion. Beside more vectors, its tables crowd the registers.
+        if constexpr (kBits == 4 && kLanes == 16 && kVectors == 1) {
+            if (j > 0) words >>= 4;
+            return Isa::Lookup(__builtin_convertvector((Ints)((LaneNumbers() ^ 8) << place), Floats), words);
+        } else {
+            if (j == 0) words ^= kBits == 4 ? 0x88888888U : 0x80808080U;
+            if (j == kHalf) words >>= 16;
+            return __builtin_convertvector((Ints)(words & ((1U << kBits) - 1) << place), Floats);
+        }
+    }
+
     template <int kBits, int kRows, int kVectors, bool kMixed>
     static KUKRI_INLINE void Step(Floats (&totals)[kRows][kVectors], Words (&words)[kRows], const QuantizedDots& job,
                                   int64_t k)
     {
-        constexpr int kHalf = 16 / kBits;
-        constexpr uint32_t kSigns = kBits == 4 ? 0x88888888U : 0x80808080U;
         Floats parts[kRows][kVectors];
         KUKRI_UNROLL
-        for (int j = 0; j < 2 * kHalf; ++j) {
+        for (int j = 0; j < 32 / kBits; ++j) {
             KUKRI_UNROLL
             for (int r = 0; r < kRows; ++r) {
-                if (j == 0) words[r] ^= kSigns;
-                if (j == kHalf) words[r] >>= 16;
-                const Floats values =
-                    __builtin_convertvector((Ints)(words[r] & ((1U << kBits) - 1) << kBits * (j % kHalf)), Floats);
+                const Floats values = NextValues<kBits, kVectors>(words[r], j);
                 KUKRI_UNROLL
                 for (int v = 0; v < kVectors; ++v) {
                     const Floats x = LoadFloats(job.spread + v * job.spreadPitch + k + j * kLanes);

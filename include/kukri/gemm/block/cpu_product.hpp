@@ -25,9 +25,12 @@ class CpuProduct {
 public:
     using Operands = CpuOperands<Block, Prologue, Params, Fusion::kProducts>;
 
-    /// `threads` are those that will share the product; 0 is all.
-    CpuProduct(const Params& params, Operands& operands, const Task& whole, int threads)
-        : params_(params), whole_(whole), plan_(PlanOf(operands, 0, threads))
+    /// `threads` are those that will share the product; 0 is all. The B of `next` is fetched meanwhile.
+    CpuProduct(const Params& params, Operands& operands, const Task& whole, int threads, const Task& next = {})
+        : params_(params),
+          whole_(whole),
+          toNextB_(next && !next.blank ? next.offsets.b - whole.offsets.b : 0),
+          plan_(PlanOf(operands, 0, threads))
     {
         if constexpr (Fusion::kProducts > 1) upPlan_.emplace(PlanOf(operands, 1, threads));
     }
@@ -71,6 +74,7 @@ private:
         problem.toSink = !kDirect;
         problem.skipsRows = Fusion::kMasked;
         problem.firstPackedCol = product * params_.shape.n;
+        problem.toNextB = toNextB_;
         const GemmShape tile = operands.NamedTile();
         return simd::GemmPlan(
             problem, {threads, Fusion::kMasked ? 0 : tile.m, Fusion::kMasked ? kMaskCellCols : tile.n, tile.k});
@@ -128,6 +132,7 @@ private:
 
     const Params& params_;
     const Task whole_;
+    const int64_t toNextB_;
     const simd::GemmPlan plan_;
     std::optional<simd::GemmPlan> upPlan_;
     std::optional<Unit> unit_;

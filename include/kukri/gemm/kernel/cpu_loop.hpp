@@ -92,15 +92,18 @@ private:
         const double to = Core::Index() + 1 == Core::Count() ? HUGE_VAL : each * static_cast<double>(Core::Index() + 1);
         double before = 0;
         Products products(params, Fusion::kProducts);
-        for (Task product = products.Next(); product && before < to;
-             before += CostOf(product), product = products.Next()) {
+        for (Task product = products.Next(); product && before < to;) {
+            const Task next = products.Next();
             const auto within = [&](double cost) { return std::clamp((cost - before) / CostOf(product), 0.0, 1.0); };
-            if (within(from) < within(to)) RunPart(params, operands, product, within(from), within(to));
+            if (within(from) < within(to)) RunPart(params, operands, product, next, within(from), within(to));
+            before += CostOf(product);
+            product = next;
         }
     }
 
     /// Cuts fall on the borders of panels or cells, so that the bits do not depend on the number of threads.
-    static void RunPart(const Params& params, Operands& operands, const Task& whole, double from, double to)
+    static void RunPart(const Params& params, Operands& operands, const Task& whole, const Task& next, double from,
+                        double to)
     {
         const int64_t rows = whole.tile.rows, cols = whole.tile.cols;
         const GemmShape unit = Operands::kInCells ? GemmShape{Operands::kCellRows, Operands::kCellCols}
@@ -116,7 +119,7 @@ private:
             }
         } else if (first < end) {
             const Region start = units[first], last = units[end - 1];
-            Product(params, operands, whole, 1)
+            Product(params, operands, whole, 1, next)
                 .Multiply({start.row, start.col, last.row + last.rows - start.row, last.col + last.cols - start.col});
         }
     }

@@ -1,5 +1,6 @@
 // The time of a GEMM on Atlas A2 in closed form, which takes nanoseconds where the timing model takes milliseconds. It
-// has that model's constants, and its own were fitted to that model's times.
+// has that model's constants. The other factors were fitted to its times for the generator's best 50 candidates on 230
+// shapes, so that the least estimate marks the least time. `kukri tune --target sim` shows how well they do.
 #pragma once
 
 #include <algorithm>
@@ -19,10 +20,6 @@ struct GemmCost {
 };
 
 namespace detail {
-
-#ifndef FIT
-#define FIT(i, v) v
-#endif
 
 /// Times are in cycles, and rates in bytes a cycle.
 class CostModel {
@@ -59,7 +56,11 @@ public:
         const double rows = Real(count_) * Real(each_.m) / Down(tile);
         const double cols = Real(each_.n) / Real(CeilDiv(each_.n, tile.n));
         const double rounds = Tiles(tile) / Real(chip_.cores);
-        const double each = Real(work_.products * each_.k) * std::max(rows * cols / macs_, cols * bytes_ / kFetchRate);
+        const double depth = Real(each_.k), store = rows * cols * Real(Min(work_.outputBytes, 4)) / kStoreRate;
+        const double multiply = depth * std::max(rows * cols / macs_, (rows / 256 + cols / 128) * bytes_);
+        const bool mayKeepA = work_.firstDepth >= 0 || (rounds > 1 && rows * depth * bytes_ < kL1Bytes);
+        const double fetch = depth * (cols + (mayKeepA ? 0 : rows)) * bytes_ / kFetchRate;
+        const double each = Real(work_.products) * std::max(multiply + store, fetch + store / 2);
         const double split = work_.Has(GemmKey::Split) ? rounds * each + 3 * crossCore_ : HUGE_VAL;
         return 1.5 + std::max(hbm_, std::min(split, std::max(1.0, rounds) * each)) / microsecond_;
     }
@@ -82,7 +83,7 @@ public:
             const double turns = Real(CeilDiv(shares.Count(), choice.cores));
             const double whole = (tiles - Real(shares.Tiles())) / cores;
             const bool straddles = tiling.slices == Tiling::kStreamK && shares.Count() % shares.Tiles() != 0;
-            const double parts = turns + (straddles ? FIT(0, 0.8) : 0);
+            const double parts = turns + (straddles ? 0.5 : 0);
             steps = whole * tile.steps + turns * Real(CeilDiv(shares.Tiles() * shares.StepsPerTile(), shares.Count()));
             stores = whole + parts;
             store = (whole * tile.store + parts * tile.wideStore) / stores;
@@ -90,48 +91,45 @@ public:
             tail = std::max(tail, AddingUp(shares, tile, cores) - whole * tile.steps * tile.step);
             late = dispatch;
         }
-        double first = FIT(1, 1.5) * microsecond_ + miss_;
+        double first = 1.26 * microsecond_ + miss_;
         if (tiling.repack) first += Repacking(cores) + dispatch - late;
         if (work_.firstDepth >= 0) first += FirstProduct(tiling, tile, tiles / cores);
 
         // The next multiply waits for a store, but the fetches go on.
-        const double between = (stores * products - 1) * (store + FIT(2, 100) + (bytes_ == 1 ? FIT(23, 200) : 0));
+        const double between = (stores * products - 1) * (store + 145 + (bytes_ == 1 ? 150 : 0));
         const double looping = (steps * products - 1) * tile.step + tile.firstFetch + tile.multiply;
-        const double onCore = late + std::max(looping + FIT(24, 0.3) * between,
-                                              tile.firstFetch + steps * products * tile.multiply + between);
-        // All that the first round reads comes from HBM.
-        const double rounds = std::max(1.0, tiles / cores);
-        const double fromHbm =
-            tiling.repack
-                ? 0
-                : std::max(hbm_, FIT(25, 1.0) * FirstRound(tiling, cores) + (onCore - late) * (1 - 1 / rounds));
+        const double onCore =
+            late + std::max(looping + 0.5 * between, tile.firstFetch + steps * products * tile.multiply + between);
+        const double fromHbm = tiling.repack ? 0 : hbm_;
         const double traffic = products * (tiles * (tile.steps * tile.traffic + tile.sums) +
                                            2 * Real(shares.Count()) * tile.wideStore * kStoreRate);
         const double times[] = {onCore, work_.epilogue ? tile.step * tile.steps + stores * tile.finish : 0,
-                                FIT(3, 0.5) * dispatch + FIT(11, 1.3) * traffic / Rate(chip_.l2TbS) + tile.multiply,
-                                FIT(4, 0.3) * dispatch + FIT(5, 1.03) * fromHbm + FIT(26, 1.0) * tile.multiply};
+                                1.2 * dispatch + 0.66 * traffic / Rate(chip_.l2TbS) + tile.multiply,
+                                fromHbm + 2.9 * tile.multiply};
         const double* longest = std::max_element(std::begin(times), std::end(times));
         double total = *longest;
         // Limits that are close to one another each hold up the other at times.
         for (const double& time : times) {
             const double share = time / *longest, square = share * share;
-            if (&time != longest) total += FIT(6, 0.06) * time * square * square;
+            if (&time != longest) total += 0.07 * time * square * square;
         }
 
         const GemmCost::Limit own = between > steps * tile.step
                                         ? GemmCost::Store
                                         : (tile.step > 1.05 * tile.multiply ? GemmCost::Fetch : GemmCost::Cube);
         const GemmCost::Limit limits[] = {own, GemmCost::Vector, GemmCost::L2, GemmCost::Hbm};
-        return {(first + total + FIT(27, 0.5) * tile.slice + lastStore + tail) / microsecond_,
+        return {(first + total + lastStore + tail) / microsecond_,
                 first + late > total - late ? GemmCost::StartUp : limits[longest - times]};
     }
 
 private:
-    static constexpr double kFetchRate = 114, kStoreRate = 86, kVectorRate = 68, kInFlight = 64;
+    static constexpr double kFetchRate = 114, kStoreRate = 86, kVectorRate = 68, kInFlight = 64, kL1Bytes = 512 << 10;
+    /// What a request costs L2, in bytes; how much sharing a line saves; and how cold a core's first fetch is.
+    static constexpr double kRequestBytes = 540, kSharing = 1.15, kColdAtFirst = 0.28;
 
     /// The times of an average tile: of one step, but for `steps` and the stores.
     struct Tile {
-        double steps, firstFetch, multiply, step, slice;
+        double steps, firstFetch, multiply, step;
         double store, wideStore, finish;
         double traffic, sums; // bytes
     };
@@ -169,8 +167,8 @@ private:
     /// `cold` is the share that comes from HBM. A core has only so many requests in flight.
     double Fetching(double bytes, double requests, double cold) const
     {
-        const double latency = FIT(7, 1.1) * hit_ + std::min(1.0, cold * FIT(8, 1.0)) * FIT(9, 1.3) * (miss_ - hit_);
-        return std::max(bytes / kFetchRate, requests * latency / kInFlight) + FIT(28, 20);
+        const double latency = 1.3 * hit_ + std::min(1.0, cold) * 2.55 * (miss_ - hit_);
+        return std::max(bytes / kFetchRate, requests * latency / kInFlight);
     }
 
     double Storing(double rows, double cols, int64_t size, int64_t pitch, int64_t stride) const
@@ -178,7 +176,7 @@ private:
         const double bytes = cols * Real(size);
         const double requests =
             cols == Real(pitch) ? 0 : Requests(rows, bytes, (pitch | (stride < pitch ? stride : 0)) * size);
-        return std::max(rows * bytes / kStoreRate, requests * FIT(10, 1.15) * hit_ / kInFlight);
+        return std::max(rows * bytes / kStoreRate, requests * 1.2 * hit_ / kInFlight);
     }
 
     Tile Analyse(const Tiling& tiling, double rounds) const
@@ -186,7 +184,7 @@ private:
         const GemmShape& l1 = tiling.l1;
         const double down = Down(l1), across = Real(CeilDiv(each_.n, l1.n));
         // Over many rounds, a core meets its share of the smaller tiles at the edges.
-        const double edges = rounds > 1 ? FIT(29, 0.7) * (1 - 1 / rounds) : 0;
+        const double edges = rounds > 1 ? 0.1 * (1 - 1 / rounds) : 0;
         const auto side = [&](int64_t whole, double mean) { return Real(whole) + edges * (mean - Real(whole)); };
         const double meanRows = Real(count_) * Real(each_.m) / down;
         double rows = tiling.residentA ? Real(Min(l1.m, each_.m)) : side(Min(l1.m, each_.m), meanRows);
@@ -199,66 +197,52 @@ private:
         const double height = std::max(rows, 16.0), width = std::max(cols, 16.0);
         const double slices = std::ceil(depth / Real(tiling.l0.k)), slice = std::max(depth / slices, 32 / bytes_);
         const double cube = height * width * slice / macs_ + (height * width < 2560 ? 62 : 9);
-        const double load = (height / 256 + width / 128) * slice * bytes_ + FIT(12, 20);
-        tile.slice = std::min(cube, load) + FIT(30, 100);
-        tile.multiply = slices * std::max({cube, load, (cube + load + FIT(31, 104)) / 2});
+        const double load = (height / 256 + width / 128) * slice * bytes_ + 90;
+        tile.multiply = slices * std::max({cube, load, (cube + load + 175) / 2});
 
         const bool widened = work_.weightBits > 0;
         const double ofA = rows * depth * bytes_, ofB = cols * depth * bytes_;
         const double forA = RequestsOf(work_.a.order, work_.LinesOfA(), tiling.repack, rows, depth, l1);
         const double forB = RequestsOf(work_.b.order, widened ? Lines{l1.n, l1.k, l1.k} : work_.LinesOfB(),
                                        tiling.repack, cols, depth, {l1.n, 0, l1.k});
-        const double cold = tiling.repack ? FIT(32, 0.1) : 1;
+        const double cold = tiling.repack ? 0.35 : 1;
         // A request that brings in a line that others share makes those hit.
-        const double fetchA = Fetching(ofA, forA, cold / across * std::min(1.0, FIT(33, 2.0) * ofA / forA / 512));
-        const double fetchB = Fetching(
-            ofB, forB, widened ? 0 : cold * Real(count_) / down * std::min(1.0, FIT(33, 2.0) * ofB / forB / 512));
+        const double fetchA = Fetching(ofA, forA, cold / across * std::min(1.0, kSharing * ofA / forA / 512));
+        const double fetchB =
+            Fetching(ofB, forB, widened ? 0 : cold * Real(count_) / down * std::min(1.0, kSharing * ofB / forB / 512));
         const double first = std::min(Real(l1.k), Real(each_.k)) / depth;
-        tile.firstFetch = first * (Fetching(ofA, forA, FIT(34, 0.8) * cold) + Fetching(ofB, forB, FIT(34, 0.8) * cold));
+        tile.firstFetch = first * (Fetching(ofA, forA, kColdAtFirst * cold) + Fetching(ofB, forB, kColdAtFirst * cold));
         // With two stages, a fetch starts only when the multiply before the last is over.
         const auto step = [&](double fetch) {
-            return std::max({fetch, tile.multiply, (fetch + tile.multiply + FIT(13, 1.0) * miss_) / 2});
+            return std::max({fetch, tile.multiply, (fetch + tile.multiply + 1.1 * miss_) / 2});
         };
         double withA = work_.firstDepth >= 0 ? 0 : 1;
         if (tiling.residentA)
-            withA = std::min(1.0, (1 + std::ceil((std::ceil(rounds) - 1) / across) * FIT(35, 0.9)) / std::ceil(rounds));
+            withA = std::min(1.0, (1 + std::ceil((std::ceil(rounds) - 1) / across) * 1.4) / std::ceil(rounds));
         tile.step = withA * step(fetchA + fetchB) + (1 - withA) * step(fetchB);
         if (widened) tile.step = std::max(tile.step, cols * depth / (bytes_ == 2 ? 48 : 24) + 200);
-        tile.traffic = withA * (ofA + FIT(36, 100) * forA) + (widened ? 2.5 : 1) * ofB + FIT(36, 100) * forB;
+        tile.traffic = withA * (ofA + kRequestBytes * forA) + (widened ? 2.5 : 1) * ofB + kRequestBytes * forB;
 
         tile.wideStore = Storing(rows, cols, 4, l1.n, l1.n);
         tile.store = work_.epilogue ? tile.wideStore : Storing(rows, cols, work_.outputBytes, each_.n, l1.n);
-        tile.sums = FIT(37, 1.0) * rows * cols * Real(work_.epilogue ? 8 + work_.outputBytes : work_.outputBytes);
+        tile.sums = 0.17 * rows * cols * Real(work_.epilogue ? 8 + work_.outputBytes : work_.outputBytes);
         tile.finish = rows * cols / 16;
         return tile;
-    }
-
-    /// The time that HBM takes to supply the first tile of every core.
-    double FirstRound(const Tiling& tiling, double cores) const
-    {
-        const double down = Down(tiling.l1), across = Real(CeilDiv(each_.n, tiling.l1.n));
-        if (count_ > 1 || down * across <= cores) return 0;
-        const bool ofRows = each_.m > each_.n;
-        const double thickness =
-            std::max(std::min(Real(tiling.thickness), ofRows ? down : across), cores / (ofRows ? across : down));
-        const double rows = tiling.residentA ? cores : (ofRows ? thickness : cores / thickness);
-        const double cols = tiling.residentA ? cores : cores / rows;
-        return (ofA_ * std::min(1.0, rows / down) + ofB_ * std::min(1.0, cols / across)) / Rate(chip_.hbmReadTbS);
     }
 
     double AddingUp(const Shares& shares, const Tile& tile, double cores) const
     {
         const double parts = Real(shares.Slots()) / Real(shares.Tiles());
         const double turns = std::ceil(Real(shares.Tiles()) / (2 * cores));
-        return FIT(14, 2.6) * crossCore_ + turns * parts * FIT(15, 120) +
-               FIT(16, 1.5) * Real(shares.Slots()) * tile.wideStore * kStoreRate / (2 * cores * kVectorRate);
+        return 3.1 * crossCore_ + turns * parts * 110 +
+               1.6 * Real(shares.Slots()) * tile.wideStore * kStoreRate / (2 * cores * kVectorRate);
     }
 
     double Repacking(double cores) const
     {
         const double bytes =
             Real(RepackedBytes(work_.LinesOfA(), work_.inputBytes) + RepackedBytes(work_.LinesOfB(), work_.inputBytes));
-        return FIT(17, 2) * crossCore_ + bytes / std::min(Rate(chip_.hbmReadTbS), FIT(18, 30) * cores);
+        return 3.8 * crossCore_ + bytes / std::min(Rate(chip_.hbmReadTbS), 36 * cores);
     }
 
     /// A core makes the rows of A for each row of tiles that it meets.
@@ -272,10 +256,9 @@ private:
     GemmCost OnVectorCores(int64_t cores) const
     {
         const double columns = Real(work_.products * RoundUp(CeilDiv(each_.n, cores), work_.GemvRun()));
-        const double own =
-            columns * Real(each_.k) / (work_.b.order == GemmWork::AlongK ? FIT(19, 7) : FIT(38, 6)) + FIT(20, 1000);
-        const double time = 0.04 * microsecond_ * Real(cores) + std::max(own, FIT(21, 1.03) * hbm_);
-        return {1.5 + (time + FIT(22, 1500)) / microsecond_, own > hbm_ ? GemmCost::Vector : GemmCost::Hbm};
+        const double own = columns * Real(each_.k) / (work_.b.order == GemmWork::AlongK ? 8 : 11) + 220;
+        const double time = 0.04 * microsecond_ * Real(cores) + std::max(own, hbm_);
+        return {1.5 + (time + 1000) / microsecond_, own > hbm_ ? GemmCost::Vector : GemmCost::Hbm};
     }
 
     const GemmWork& work_;

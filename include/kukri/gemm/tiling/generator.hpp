@@ -58,11 +58,15 @@ public:
     template <class Visit>
     void Search(const Visit& visit) const
     {
-        double limit = HUGE_VAL;
+        double limit = HUGE_VAL, ofTile = HUGE_VAL;
         const auto offer = [&](GemmChoice choice) {
             choice.cores = choice.key == GemmKey::Gemv ? Completed(choice).cores : BusyCores(choice);
-            limit = visit(choice, cost_(choice).microseconds);
+            const double microseconds = cost_(choice).microseconds;
+            ofTile = std::min(ofTile, microseconds);
+            limit = visit(choice, microseconds);
         };
+        // The depth matters less than the sides do.
+        const auto promising = [&] { return ofTile < 1.2 * limit; };
         if (work_.Has(GemmKey::Gemv) && work_.shape.m == 1)
             offer({GemmKey::Gemv, {}, 2 * static_cast<int>(chip_.cores)});
         const bool uneven = work_.many == GemmWork::GroupsOfM && work_.count > 1;
@@ -70,7 +74,8 @@ public:
         const Sides widths(work_.shape.n, work_.Unit(), true);
         for (const int64_t m : heights) {
             for (const int64_t n : widths) {
-                if (FitsSums({m, n}) && cost_.Bound({m, n}) < limit) OfferDepths({m, n}, offer);
+                ofTile = HUGE_VAL;
+                if (FitsSums({m, n}) && cost_.Bound({m, n}) < limit) OfferDepths({m, n}, offer, promising);
             }
         }
     }
@@ -112,8 +117,8 @@ private:
         int count_ = 0;
     };
 
-    template <class Offer>
-    void OfferDepths(GemmShape tile, const Offer& offer) const
+    template <class Offer, class Promising>
+    void OfferDepths(GemmShape tile, const Offer& offer, const Promising& promising) const
     {
         const int64_t whole = RoundUp(cost_.Each().k, work_.Unit());
         int offered = 0;
@@ -123,6 +128,7 @@ private:
                 !FitsL1(tile, false))
                 continue;
             OfferSchedules(tile, offer);
+            if (!promising()) return;
             offered += bytes <= 256 ? 3 : 1;
         }
     }

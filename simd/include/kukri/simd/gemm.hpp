@@ -81,6 +81,7 @@ struct GemmProblem {
 
     int64_t firstPackedCol = 0; ///< where in `packedB` B starts: a multiple of 64
     QuantizedRef quantizedB{};  ///< stands in for `b`, unless it has 0 bits
+    int64_t toNextB = 0;        ///< elements from `b` to a B like it that this thread will need next, or 0
 };
 
 /// Overrides for a plan's choices; 0 leaves a choice to the plan.
