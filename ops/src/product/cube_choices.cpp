@@ -115,9 +115,9 @@ public:
         if (choice.key == GemmKey::Gemv) {
             text << " vector cores";
         } else {
-            text << " of " << chip_.cores << " cube cores: " << (IsUneven() ? "about " : "")
-                 << std::llround(generator_.Cost().Tiles(choice.tiling.l1)) << " tiles, "
-                 << detail::Describe(choice.tiling);
+            const int64_t tiles = std::llround(generator_.Cost().Tiles(choice.tiling.l1));
+            text << " of " << chip_.cores << " cube cores: " << (IsUneven() ? "about " : "") << tiles
+                 << (tiles == 1 ? " tile, " : " tiles, ") << detail::Describe(choice.tiling);
             if (choice.key != GemmKey::SmallShape) text << ", " << OrderOf(choice.tiling);
         }
         text << "; tiling key " << static_cast<int>(choice.key) << ", workspace " << choice.workspaceBytes << " bytes\n"

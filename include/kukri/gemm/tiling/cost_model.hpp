@@ -1,5 +1,5 @@
 // The time of a GEMM on Atlas A2 in closed form, which takes nanoseconds where the timing model takes milliseconds. It
-// has that model's constants. The other factors were fitted to its times for the generator's best 50 candidates on 230
+// has that model's constants. The other factors were fitted to its times for the generator's best 50 candidates on 600
 // shapes, so that the least estimate marks the least time. `kukri tune --target sim` shows how well they do.
 #pragma once
 
@@ -83,7 +83,7 @@ public:
             const double turns = Real(CeilDiv(shares.Count(), choice.cores));
             const double whole = (tiles - Real(shares.Tiles())) / cores;
             const bool straddles = tiling.slices == Tiling::kStreamK && shares.Count() % shares.Tiles() != 0;
-            const double parts = turns + (straddles ? 0.5 : 0);
+            const double parts = turns + (straddles ? 0.17 : 0);
             steps = whole * tile.steps + turns * Real(CeilDiv(shares.Tiles() * shares.StepsPerTile(), shares.Count()));
             stores = whole + parts;
             store = (whole * tile.store + parts * tile.wideStore) / stores;
@@ -96,22 +96,22 @@ public:
         if (work_.firstDepth >= 0) first += FirstProduct(tiling, tile, tiles / cores);
 
         // The next multiply waits for a store, but the fetches go on.
-        const double between = (stores * products - 1) * (store + 145 + (bytes_ == 1 ? 150 : 0));
+        const double between = (stores * products - 1) * (store + (bytes_ == 1 ? 200 : 0));
         const double looping = (steps * products - 1) * tile.step + tile.firstFetch + tile.multiply;
         const double onCore =
-            late + std::max(looping + 0.5 * between, tile.firstFetch + steps * products * tile.multiply + between);
-        const double fromHbm = tiling.repack ? 0 : hbm_;
+            late + std::max(looping + 0.66 * between, tile.firstFetch + steps * products * tile.multiply + between);
+        const double fromHbm = hbm_ - (tiling.repack ? RepackedBytes() / Rate(chip_.hbmReadTbS) : 0);
         const double traffic = products * (tiles * (tile.steps * tile.traffic + tile.sums) +
                                            2 * Real(shares.Count()) * tile.wideStore * kStoreRate);
         const double times[] = {onCore, work_.epilogue ? tile.step * tile.steps + stores * tile.finish : 0,
-                                1.2 * dispatch + 0.66 * traffic / Rate(chip_.l2TbS) + tile.multiply,
-                                fromHbm + 2.9 * tile.multiply};
+                                1.1 * dispatch + 0.76 * traffic / Rate(chip_.l2TbS) + tile.multiply,
+                                fromHbm + 3 * tile.multiply};
         const double* longest = std::max_element(std::begin(times), std::end(times));
         double total = *longest;
         // Limits that are close to one another each hold up the other at times.
         for (const double& time : times) {
             const double share = time / *longest, square = share * share;
-            if (&time != longest) total += 0.07 * time * square * square;
+            if (&time != longest) total += 0.08 * time * square * square;
         }
 
         const GemmCost::Limit own = between > steps * tile.step
@@ -125,7 +125,7 @@ public:
 private:
     static constexpr double kFetchRate = 114, kStoreRate = 86, kVectorRate = 68, kInFlight = 64, kL1Bytes = 512 << 10;
     /// What a request costs L2, in bytes; how much sharing a line saves; and how cold a core's first fetch is.
-    static constexpr double kRequestBytes = 540, kSharing = 1.15, kColdAtFirst = 0.28;
+    static constexpr double kRequestBytes = 560, kSharing = 1.1, kColdAtFirst = 0.27;
 
     /// The times of an average tile: of one step, but for `steps` and the stores.
     struct Tile {
@@ -156,7 +156,8 @@ private:
     double RequestsOf(GemmWork::Order order, Lines lines, bool repacks, double side, double depth,
                       const GemmShape& tile) const
     {
-        if (repacks && RepackedBytes(lines, work_.inputBytes) > 0) lines.pitch = RepackedPitch(lines, work_.inputBytes);
+        if (repacks && detail::RepackedBytes(lines, work_.inputBytes) > 0)
+            lines.pitch = RepackedPitch(lines, work_.inputBytes);
         const int64_t stride = order == GemmWork::AlongK ? tile.k : tile.m;
         if (order == GemmWork::Fractals || (stride >= lines.length && lines.pitch == lines.length))
             return side * depth * bytes_ / 512;
@@ -167,7 +168,7 @@ private:
     /// `cold` is the share that comes from HBM. A core has only so many requests in flight.
     double Fetching(double bytes, double requests, double cold) const
     {
-        const double latency = 1.3 * hit_ + std::min(1.0, cold) * 2.55 * (miss_ - hit_);
+        const double latency = 1.2 * hit_ + std::min(1.0, cold) * 2.5 * (miss_ - hit_);
         return std::max(bytes / kFetchRate, requests * latency / kInFlight);
     }
 
@@ -184,7 +185,7 @@ private:
         const GemmShape& l1 = tiling.l1;
         const double down = Down(l1), across = Real(CeilDiv(each_.n, l1.n));
         // Over many rounds, a core meets its share of the smaller tiles at the edges.
-        const double edges = rounds > 1 ? 0.1 * (1 - 1 / rounds) : 0;
+        const double edges = rounds > 1 ? 0.05 * (1 - 1 / rounds) : 0;
         const auto side = [&](int64_t whole, double mean) { return Real(whole) + edges * (mean - Real(whole)); };
         const double meanRows = Real(count_) * Real(each_.m) / down;
         double rows = tiling.residentA ? Real(Min(l1.m, each_.m)) : side(Min(l1.m, each_.m), meanRows);
@@ -197,35 +198,39 @@ private:
         const double height = std::max(rows, 16.0), width = std::max(cols, 16.0);
         const double slices = std::ceil(depth / Real(tiling.l0.k)), slice = std::max(depth / slices, 32 / bytes_);
         const double cube = height * width * slice / macs_ + (height * width < 2560 ? 62 : 9);
-        const double load = (height / 256 + width / 128) * slice * bytes_ + 90;
-        tile.multiply = slices * std::max({cube, load, (cube + load + 175) / 2});
+        const double load = (height / 256 + width / 128) * slice * bytes_ + 84;
+        tile.multiply = slices * std::max({cube, load, (cube + load + 160) / 2});
 
         const bool widened = work_.weightBits > 0;
         const double ofA = rows * depth * bytes_, ofB = cols * depth * bytes_;
         const double forA = RequestsOf(work_.a.order, work_.LinesOfA(), tiling.repack, rows, depth, l1);
         const double forB = RequestsOf(work_.b.order, widened ? Lines{l1.n, l1.k, l1.k} : work_.LinesOfB(),
                                        tiling.repack, cols, depth, {l1.n, 0, l1.k});
-        const double cold = tiling.repack ? 0.35 : 1;
+        const auto coldness = [&](Lines lines) {
+            return tiling.repack && detail::RepackedBytes(lines, work_.inputBytes) > 0 ? 0.17 : 1;
+        };
+        const double coldA = coldness(work_.LinesOfA()), coldB = coldness(work_.LinesOfB());
         // A request that brings in a line that others share makes those hit.
-        const double fetchA = Fetching(ofA, forA, cold / across * std::min(1.0, kSharing * ofA / forA / 512));
+        const double fetchA = Fetching(ofA, forA, coldA / across * std::min(1.0, kSharing * ofA / forA / 512));
         const double fetchB =
-            Fetching(ofB, forB, widened ? 0 : cold * Real(count_) / down * std::min(1.0, kSharing * ofB / forB / 512));
+            Fetching(ofB, forB, widened ? 0 : coldB * Real(count_) / down * std::min(1.0, kSharing * ofB / forB / 512));
         const double first = std::min(Real(l1.k), Real(each_.k)) / depth;
-        tile.firstFetch = first * (Fetching(ofA, forA, kColdAtFirst * cold) + Fetching(ofB, forB, kColdAtFirst * cold));
+        tile.firstFetch =
+            first * (Fetching(ofA, forA, kColdAtFirst * coldA) + Fetching(ofB, forB, kColdAtFirst * coldB));
         // With two stages, a fetch starts only when the multiply before the last is over.
         const auto step = [&](double fetch) {
-            return std::max({fetch, tile.multiply, (fetch + tile.multiply + 1.1 * miss_) / 2});
+            return std::max({fetch, tile.multiply, (fetch + tile.multiply + 1.3 * miss_) / 2});
         };
         double withA = work_.firstDepth >= 0 ? 0 : 1;
         if (tiling.residentA)
-            withA = std::min(1.0, (1 + std::ceil((std::ceil(rounds) - 1) / across) * 1.4) / std::ceil(rounds));
+            withA = std::min(1.0, (1 + std::ceil((std::ceil(rounds) - 1) / across) * 1.5) / std::ceil(rounds));
         tile.step = withA * step(fetchA + fetchB) + (1 - withA) * step(fetchB);
         if (widened) tile.step = std::max(tile.step, cols * depth / (bytes_ == 2 ? 48 : 24) + 200);
         tile.traffic = withA * (ofA + kRequestBytes * forA) + (widened ? 2.5 : 1) * ofB + kRequestBytes * forB;
 
         tile.wideStore = Storing(rows, cols, 4, l1.n, l1.n);
         tile.store = work_.epilogue ? tile.wideStore : Storing(rows, cols, work_.outputBytes, each_.n, l1.n);
-        tile.sums = 0.17 * rows * cols * Real(work_.epilogue ? 8 + work_.outputBytes : work_.outputBytes);
+        tile.sums = 0.88 * rows * cols * Real(work_.epilogue ? 8 + work_.outputBytes : work_.outputBytes);
         tile.finish = rows * cols / 16;
         return tile;
     }
@@ -234,15 +239,19 @@ private:
     {
         const double parts = Real(shares.Slots()) / Real(shares.Tiles());
         const double turns = std::ceil(Real(shares.Tiles()) / (2 * cores));
-        return 3.1 * crossCore_ + turns * parts * 110 +
-               1.6 * Real(shares.Slots()) * tile.wideStore * kStoreRate / (2 * cores * kVectorRate);
+        return 3 * crossCore_ + turns * parts * 130 +
+               2 * Real(shares.Slots()) * tile.wideStore * kStoreRate / (2 * cores * kVectorRate);
+    }
+
+    double RepackedBytes() const
+    {
+        return Real(detail::RepackedBytes(work_.LinesOfA(), work_.inputBytes) +
+                    detail::RepackedBytes(work_.LinesOfB(), work_.inputBytes));
     }
 
     double Repacking(double cores) const
     {
-        const double bytes =
-            Real(RepackedBytes(work_.LinesOfA(), work_.inputBytes) + RepackedBytes(work_.LinesOfB(), work_.inputBytes));
-        return 3.8 * crossCore_ + bytes / std::min(Rate(chip_.hbmReadTbS), 36 * cores);
+        return 4 * crossCore_ + RepackedBytes() / std::min(Rate(chip_.hbmReadTbS), 35 * cores);
     }
 
     /// A core makes the rows of A for each row of tiles that it meets.
@@ -256,7 +265,7 @@ private:
     GemmCost OnVectorCores(int64_t cores) const
     {
         const double columns = Real(work_.products * RoundUp(CeilDiv(each_.n, cores), work_.GemvRun()));
-        const double own = columns * Real(each_.k) / (work_.b.order == GemmWork::AlongK ? 8 : 11) + 220;
+        const double own = columns * Real(each_.k) / (work_.b.order == GemmWork::AlongK ? 6.7 : 13) + 220;
         const double time = 0.04 * microsecond_ * Real(cores) + std::max(own, hbm_);
         return {1.5 + (time + 1000) / microsecond_, own > hbm_ ? GemmCost::Vector : GemmCost::Hbm};
     }
