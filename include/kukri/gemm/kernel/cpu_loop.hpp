@@ -128,7 +128,7 @@ private:
     {
         uint8_t any = 0;
         for (int64_t row = cell.row; row < cell.row + cell.rows && any == 0; ++row) {
-            const uint8_t* bits = mask.At(row, cell.col);
+            const auto* bits = (const uint8_t*)mask.At(row, cell.col);
             uint64_t words[kMaskCellCols / 64] = {};
             cell.cols == kMaskCellCols ? std::memcpy(words, bits, sizeof words)
                                        : std::memcpy(words, bits, CeilDiv(cell.cols, 8));
