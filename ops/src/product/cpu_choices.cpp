@@ -89,7 +89,7 @@ public:
         problem.quantizedB.bits = static_cast<int>(work.weightBits);
         const auto threads = static_cast<int>(settings.at("cores"));
         const GemmShape tile = TileOf(settings);
-        const std::string plan = simd::GemmPlan(problem, {count > 1 ? 1 : threads, tile.m, tile.n, tile.k}).Explain();
+        std::string plan = simd::GemmPlan(problem, {count > 1 ? 1 : threads, tile.m, tile.n, tile.k}).Explain();
         if (count == 1) return plan;
         return Concat(count, " products, in equal shares for up to ", threads, " threads; an average one has\n", plan);
     }
