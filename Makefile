@@ -4,7 +4,7 @@ PRESETS := default clang $(if $(filter x86_64,$(shell uname -m)),aarch64)
 INSTALL_PACKAGE := $(PYTHON) -m pip install --quiet --no-build-isolation --no-deps --force-reinstall \
   --root-user-action=ignore -C build-dir=build/python -C cmake.define.KUKRI_WERROR=ON .
 
-.PHONY: all configure demo test lint peers bench-operators bench-checker calibrate clean
+.PHONY: all configure demo test lint peers bench-attention bench-convolution bench-operators bench-checker calibrate clean
 
 all: configure
 	cmake --build --preset default
@@ -41,6 +41,18 @@ peers:
 	@cmake -S . -B build/peers -G Ninja -DKUKRI_PEERS="$(CURDIR)/.env/peers" >/dev/null
 	@cmake --build build/peers --target kukri_peers >&2
 	@scripts/peers.sh $(ARGS)
+
+bench-attention:
+	@scripts/setup.sh test
+	@$(INSTALL_PACKAGE)
+	@$(PYTHON) bench/attention.py $(ARGS)
+
+# make bench-convolution ARGS="--nchw --dtype fp32,int8"
+bench-convolution:
+	@scripts/setup.sh peers
+	@cmake -S . -B build/peers -G Ninja -DKUKRI_PEERS="$(CURDIR)/.env/peers" >/dev/null
+	@cmake --build build/peers --target kukri_convolution >&2
+	@build/peers/bin/kukri_convolution --shapes bench/resnet50.csv $(ARGS)
 
 bench-operators: configure
 	@scripts/setup.sh test

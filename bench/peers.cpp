@@ -8,6 +8,7 @@
 #include "kukri/simd/isa.hpp"
 #include "kukri/simd/threads.hpp"
 #include "measure.hpp"
+#include "ratios.hpp"
 #include "shapes_file.hpp"
 
 namespace kukri::bench {
@@ -22,21 +23,6 @@ struct Options {
     double seconds = 0.2;
 
     bool IsFused() const { return gelu || scaled; }
-};
-
-struct Ratios {
-    void Add(double ratio, const std::string& shape)
-    {
-        logSum += std::log(ratio);
-        ++count;
-        if (ratio >= worst) return;
-        worst = ratio;
-        worstShape = shape;
-    }
-
-    double logSum = 0, worst = INFINITY;
-    int count = 0;
-    std::string worstShape;
 };
 
 /// One case's data, in one type.
@@ -152,9 +138,7 @@ void Compare(const std::vector<Library>& libraries, const std::vector<cli::Named
         if (best > 0) ratios.Add(rates[0] / best, shape.name);
         std::fflush(stdout);
     }
-    if (ratios.count == 0) return;
-    std::printf("\nGeometric mean %.2f, worst %.2f (%s).\n", std::exp(ratios.logSum / ratios.count), ratios.worst,
-                sim::Printable(ratios.worstShape).c_str());
+    ratios.Print();
 }
 
 int Main(int argc, char** argv)

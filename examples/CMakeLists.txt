@@ -7,7 +7,8 @@ function(kukri_example name)
   set_target_properties(${name}_cpu ${name}_sim PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 endfunction()
 
-set(KUKRI_EXAMPLES custom_activation custom_layout custom_loss gemm masked_gemm scale)
+set(KUKRI_EXAMPLES attention_scores convolution custom_activation custom_layout custom_loss gemm masked_gemm
+  projected_attention scale)
 foreach(name IN LISTS KUKRI_EXAMPLES)
   kukri_example(${name})
 endforeach()

@@ -35,7 +35,7 @@ double Product(const std::vector<T>& a, const std::vector<T>& b, int64_t n, int6
 
 /// Prints the largest error, relative to max(1, |exact|), and throws if it is more than the rounding to T explains.
 template <class T, class Exact>
-void Compare(const char* what, const Array<T>& result, const Exact& exact)
+void Compare(const char* what, const Array<T>& result, const Exact& exact, const char* against = "fp64")
 {
     constexpr double kTolerance = sizeof(T) == 2 ? 1.25 * 0x1p-11 : 0x1p-18;
     const std::vector<T> values = result.ToHost();
@@ -45,12 +45,13 @@ void Compare(const char* what, const Array<T>& result, const Exact& exact)
         const double error = std::abs(float(values[i]) - wanted) / std::max(1.0, std::abs(wanted));
         if (std::isnan(error) || error > largest) largest = error;
     }
-    std::printf("%s: %s, error %.1e against fp64\n", std::is_same_v<Target, kukri::Arch::Cpu> ? "cpu" : "sim", what,
-                largest);
+    std::printf("%s: %s, error %.1e against %s\n", std::is_same_v<Target, kukri::Arch::Cpu> ? "cpu" : "sim", what,
+                largest, against);
     if (!(largest <= kTolerance)) throw std::runtime_error(kukri::Concat(what, " is wrong"));
 }
 
-inline int Main(void (*run)())
+template <class Run>
+int Main(const Run& run)
 {
     try {
         run();

@@ -1,9 +1,17 @@
 kukri_library(ops
+  src/attention/choices.cpp
+  src/attention/definition.cpp
+  src/attention/lists.cpp
+  src/attention/reader.cpp
+  src/attention/workload.cpp
   src/available_memory.cpp
   src/backend/loader.cpp
   src/call.cpp
   src/chained/definition.cpp
   src/common.cpp
+  src/conv/choices.cpp
+  src/conv/definition.cpp
+  src/conv/workload.cpp
   src/core_choices.cpp
   src/elementwise/definition.cpp
   src/execution.cpp
@@ -27,9 +35,9 @@ target_link_libraries(kukri_ops PUBLIC kukri::simd PRIVATE kukri::kukri kukri::s
 # The kernels, once for each architecture: see src/backend/backend.hpp.
 function(kukri_kernel_module name library)
   set(target kukri_kernels_${name})
-  add_library(${target} MODULE src/backend/module.cpp src/chained/kernels.cpp src/elementwise/kernels.cpp
-    src/grouped/kernels.cpp src/linear/kernels.cpp src/matmul/kernels.cpp src/quantized/kernels.cpp
-    src/relayout/kernels.cpp src/rowwise/kernels.cpp)
+  add_library(${target} MODULE src/backend/module.cpp src/attention/kernels.cpp src/chained/kernels.cpp
+    src/conv/kernels.cpp src/elementwise/kernels.cpp src/grouped/kernels.cpp src/linear/kernels.cpp src/matmul/kernels.cpp
+    src/quantized/kernels.cpp src/relayout/kernels.cpp src/rowwise/kernels.cpp)
   target_include_directories(${target} PRIVATE include src $<TARGET_PROPERTY:kukri::sim,INTERFACE_INCLUDE_DIRECTORIES>)
   target_link_libraries(${target} PRIVATE ${library})
   target_link_options(${target} PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/src/backend/exports.map)

@@ -24,6 +24,9 @@ target_include_directories(kukri_simd_isas PRIVATE include src)
 target_compile_options(kukri_simd_isas PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-schedule-insns>)
 
 kukri_library(simd
+  src/attention.cpp
+  src/conv/depthwise.cpp
+  src/conv/plan.cpp
   src/dispatch.cpp
   src/elementwise.cpp
   src/gemm/packed_matrix.cpp

@@ -28,6 +28,8 @@ kukri_test(gemm LIBRARIES kukri::sim_a2
     support/checked_main.cpp)
 kukri_test(family LIBRARIES kukri::sim_a2
   SOURCES gemm/family_cases_test.cpp gemm/prologues_test.cpp gemm/schedules_test.cpp support/checked_main.cpp)
+kukri_test(attention LIBRARIES kukri::sim_a2 SOURCES attention/attention_test.cpp support/checked_main.cpp)
+kukri_test(conv LIBRARIES kukri::sim_a2 SOURCES conv/conv_test.cpp support/checked_main.cpp)
 kukri_test(vector LIBRARIES kukri::sim_a2
   SOURCES vector/elementwise_test.cpp vector/epilogue_test.cpp vector/maths_test.cpp vector/relayout_test.cpp
     vector/rowwise_test.cpp support/checked_main.cpp)

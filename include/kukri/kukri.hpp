@@ -2,6 +2,8 @@
 #pragma once
 
 #include "kukri/arch/device_array.hpp"
+#include "kukri/attention/attention.hpp"
+#include "kukri/conv/convolution.hpp"
 #include "kukri/elementwise/elementwise.hpp"
 #include "kukri/elementwise/relayout.hpp"
 #include "kukri/elementwise/vector_loop.hpp"

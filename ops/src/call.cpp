@@ -56,8 +56,12 @@ void CompleteAttributes(const Operator& op, Problem& problem)
             entry.second = Dims{*whole};
         }
         if (entry.second.index() == spec->byDefault.index()) continue;
+        const auto* word = std::get_if<std::string>(&entry.second);
+        if (word != nullptr && std::count(spec->words.begin(), spec->words.end(), *word) > 0) continue;
+        std::string words;
+        for (const std::string& allowed : spec->words) words += Concat(" or '", allowed, "'");
         constexpr const char* kKinds[] = {"true or false", "an integer", "a number", "a string", "a list of integers"};
-        throw TypeError(Concat(op.name, ": ", entry.first, " must be ", kKinds[spec->byDefault.index()]));
+        throw TypeError(Concat(op.name, ": ", entry.first, " must be ", kKinds[spec->byDefault.index()], words));
     }
     for (const AttributeSpec& spec : op.attributes) problem.attributes.try_emplace(spec.name, spec.byDefault);
 }

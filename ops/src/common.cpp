@@ -21,6 +21,35 @@ void AllowFloat32(std::vector<Signature>& signatures, size_t input)
     }
 }
 
+const char* ElementName(DType type)
+{
+    switch (type) {
+        case DType::Float16: return "half";
+        case DType::BFloat16: return "bfloat16_t";
+        case DType::Float32: return "float";
+        case DType::Int8: return "int8_t";
+        case DType::UInt8: return "Int4x2";
+        default: return "int32_t";
+    }
+}
+
+Conversion NarrowedToInt32()
+{
+    return {DType::Int64, [](const TensorDesc& given) { return TensorDesc::Dense(DType::Int32, given.shape); },
+            [](const TensorRef& staged, const TensorRef& given) {
+                std::copy_n(static_cast<const int64_t*>(given.data), given.desc.Elements(),
+                            static_cast<int32_t*>(staged.data));
+            }};
+}
+
+Dims Integers(const TensorRef& list)
+{
+    const HostTensor dense = DenseCopy(list, list.desc.type);
+    const auto read = [&](const auto* values) { return Dims(values, values + dense.desc.Elements()); };
+    return list.desc.type == DType::Int64 ? read(static_cast<const int64_t*>(dense.data))
+                                          : read(static_cast<const int32_t*>(dense.data));
+}
+
 DType OutputType(std::string_view op, const Problem& problem, DType usual)
 {
     const auto& wanted = problem.Get<std::string>("out_dtype");

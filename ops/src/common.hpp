@@ -18,6 +18,14 @@ std::vector<Signature> FloatSignatures(size_t inputs, size_t outputs = 1);
 /// Adds a copy of each 16-bit signature in which that input is float32.
 void AllowFloat32(std::vector<Signature>& signatures, size_t input);
 
+/// In C++.
+const char* ElementName(DType type);
+
+/// For int64 values that `checkValues` has judged.
+Conversion NarrowedToInt32();
+/// The values of an int32 or int64 tensor, in order.
+Dims Integers(const TensorRef& list);
+
 /// The attribute `out_dtype`, or `usual` if it is empty.
 DType OutputType(std::string_view op, const Problem& problem, DType usual);
 

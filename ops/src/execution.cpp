@@ -66,7 +66,7 @@ void Execution::Run() const
     if (call_.op_.onHost) return call_.op_.onHost(call_.staged_, inputs_, outputs_);
     const TargetScope scope(call_.chip_);
     const Tiling& tiling = *tiling_;
-    const KernelCall kernelCall{inputs_.data(),     outputs_.data(), workspace_.get(),
+    const KernelCall kernelCall{inputs_.data(),     outputs_.data(), workspace_.get(), workspaceBytes_,
                                 tiling.data.data(), tiling.key,      tiling.cores};
     call_.backend_->Run(call_.op_.kernel.empty() ? call_.op_.name : call_.op_.kernel, kernelCall).ThrowIfFailed();
 }

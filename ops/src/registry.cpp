@@ -1,5 +1,7 @@
 // The catalogue.
+#include "attention/attention.hpp"
 #include "chained/chained.hpp"
+#include "conv/conv.hpp"
 #include "elementwise/elementwise.hpp"
 #include "kukri/core/status.hpp"
 #include "kukri/ops/operator.hpp"
@@ -21,6 +23,8 @@ const std::vector<Operator>& Operators()
                                    DefineChainedProducts(),
                                    DefineQuantizedProducts(),
                                    DefineQuantizers(),
+                                   DefineAttentions(),
+                                   DefineConvolutions(),
                                    DefineElementwise(),
                                    DefineRowwise(),
                                    DefineLosses(),

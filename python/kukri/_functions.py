@@ -1,5 +1,6 @@
 """Makes a Python function from an operator's declaration."""
 
+import math
 from collections.abc import Callable
 from inspect import Parameter, Signature
 from itertools import takewhile
@@ -15,10 +16,14 @@ _COMMON = {
 }
 
 
+def _means_unset(default: object) -> bool:
+    return default in ("", []) or (isinstance(default, float) and math.isnan(default))
+
+
 def _signature(op: _core.Operator) -> Signature:
     defaults: dict[str, object] = {spec.name: None if spec.optional else Parameter.empty for spec in op.inputs}
     positional = op.positional or list(defaults)
-    defaults |= {spec.name: None if spec.default in ("", []) else spec.default for spec in op.attributes}
+    defaults |= {spec.name: None if _means_unset(spec.default) else spec.default for spec in op.attributes}
     defaults |= {name: default for name, (default, _) in _COMMON.items()}
     first = [Parameter(name, Parameter.POSITIONAL_OR_KEYWORD, default=defaults.pop(name)) for name in positional]
     return Signature(first + [Parameter(name, Parameter.KEYWORD_ONLY, default=d) for name, d in defaults.items()])

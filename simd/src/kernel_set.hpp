@@ -21,6 +21,9 @@ constexpr int64_t kBandRows = 48;
 /// The most vectors that the dot-product kernel takes at once.
 constexpr int64_t kMaxDotCols = 4;
 
+/// A pitch that does not send every row to the same cache set.
+int64_t SkewedPitch(int64_t words);
+
 /// Lines of y, packed side by side: one step holds a word of each line of a panel.
 struct Panels {
     char* data;
@@ -57,6 +60,64 @@ struct Band {
     Output wanted; // what is written next, to be fetched meanwhile: `out`, or where a sink will put it
     char* staging; // kBandRows lines of stagingPitch bytes
     int64_t stagingPitch;
+    const Windows* windows; // if not null, x is this part of them
+    GemmTile ofWindows;
+};
+
+/// A chunk of keys and values, as words.
+struct StagedKeys {
+    char* keys;
+    int64_t keyPitch;
+    char* values;
+    int64_t valuePitch;
+    int64_t count, dim, valueDim;
+};
+
+/// Up to a panel of queries, which are the columns of every array here.
+struct QueryPanel {
+    StagedKeys chunk;
+    const char* queries;
+    int64_t rows;
+    float scale;
+    float* scores; // a row for each key, and room for three more
+    float *maxima, *sums;
+    float* outputs; // a row for each dimension
+};
+
+struct AttentionKernels {
+    void (*stage)(const StagedKeys& to, const void* const* keysAndValues);
+    void (*score)(const QueryPanel& panel);
+    void (*hide)(const QueryPanel& panel, int64_t key, const int32_t* firsts, const int32_t* ends);
+    /// Takes the scores into the running softmax and the outputs.
+    void (*absorb)(const QueryPanel& panel);
+};
+
+/// The same for a few queries, which are the rows. Pitches count floats, and are whole vectors.
+struct FewQueries {
+    DType type;
+    const float* queries; // padded with zeros
+    int64_t queryPitch, rows;
+    const void* const* keysAndValues;
+    int64_t count, dim, valueDim;
+    float scale;
+    float* scores;
+    int64_t scorePitch;
+    float *maxima, *sums, *outputs;
+    int64_t outputPitch;
+};
+
+/// A row of a depthwise convolution, over kChannels channels that lie side by side in each array.
+struct DepthwiseRow {
+    static constexpr int64_t kChannels = 32;
+
+    float* out;
+    int64_t pixels;
+    const float* x;
+    int64_t step;           // floats from one window to the next
+    const int64_t* offsets; // and from a window's corner to each tap
+    int64_t taps;
+    const float *weights, *start;
+    int64_t channels; // that are in use
 };
 
 struct KernelSet {
@@ -77,6 +138,7 @@ struct KernelSet {
                   const char* bias);
     /// Runs the multiply-add instruction on registers, and returns the number of operations done.
     int64_t (*spin)(int64_t rounds);
+    AttentionKernels attention; // null for integers
 };
 
 struct RowScratch {
@@ -98,6 +160,11 @@ struct ElementwiseKernels {
                       int64_t elementBytes);
     void (*chain)(const Chain& chain, const Elements& dst, int64_t rows, int64_t cols, bool streaming);
     void (*rows)(const RowJob& job, const RowScratch& scratch);
+    void (*scoreFew)(const FewQueries& job);
+    void (*absorbFew)(const FewQueries& job);
+    /// A part of windows whose channels come first.
+    void (*unfoldColumns)(char* dst, int64_t pitch, const Windows& windows, const GemmTile& part, int64_t elementBytes);
+    void (*depthwise)(const DepthwiseRow& row);
 };
 
 /// Rows of quantised weights, from some row on.

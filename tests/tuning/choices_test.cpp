@@ -19,6 +19,11 @@ Sizes RandomSizes(const Workload& workload, Random& random)
         sizes[name] = few ? 1 + random() % 3 * (random() % 4) : 1 + random() % (name == "k" ? 900 : 300);
         if (!few && random() % 3 == 0) sizes[name] = RoundUp(sizes[name], 128);
     }
+    for (const auto& [name, most] :
+         {std::pair{"heads", 3}, {"kv_heads", 2}, {"height", 12}, {"width", 40}, {"filter", 4}, {"stride", 2}}) {
+        if (sizes.count(name) > 0) sizes[name] = 1 + random() % most;
+    }
+    if (sizes.count("kv_heads") > 0) sizes["heads"] *= sizes["kv_heads"];
     for (const std::string& name : workload.switches) sizes[name] = 0;
     if (!workload.switches.empty() && random() % 3 != 0)
         sizes[workload.switches[random() % workload.switches.size()]] = 1;
@@ -70,10 +75,15 @@ TEST(Choices, AllGiveTheRightResult)
 
 TEST(Choices, RefuseSettingsThatAreNotTheirs)
 {
-    const Operator& op = FindOperator("matmul");
-    for (const char* target : {"cpu", "sim"}) {
-        const TensorDesc matrix = TensorDesc::Dense(DType::Float16, {512, 512});
-        const std::unique_ptr<Choices> choices = Call(op, {{matrix, matrix}, {}}, {target}).GetChoices();
+    const TensorDesc matrix = TensorDesc::Dense(DType::Float16, {512, 512}),
+                     images = TensorDesc::Dense(DType::Float16, {8, 8, 8});
+    const std::pair<const char*, Problem> calls[] = {{"matmul", {{matrix, matrix}, {}}},
+                                                     {"attention", {{matrix, matrix, matrix}, {}}},
+                                                     {"conv1d", {{images, images}, {}}}};
+    for (int i = 0; i < 6; ++i) {
+        const char* target = i % 2 == 0 ? "cpu" : "sim";
+        const std::unique_ptr<Choices> choices =
+            Call(FindOperator(calls[i / 2].first), calls[i / 2].second, {target}).GetChoices();
         const Settings usual = choices->Seeds()[0];
         EXPECT_FALSE(choices->Allows({}));
         for (const auto& entry : usual) {

@@ -1,6 +1,7 @@
 // What every device layer does round a launch.
 #pragma once
 
+#include <memory>
 #include <stdexcept>
 
 #include "kukri/arch/runtime.hpp"
@@ -24,6 +25,24 @@ Status WithSettingsChecked(const Launch& launch)
     } catch (const std::invalid_argument& badSetting) {
         return Status::Error(badSetting.what());
     }
+}
+
+/// Calls `launch(args)` with a workspace of `bytes`. If they have none, it allocates one, and waits so that it can free
+/// it.
+template <class ArchTag, class Arguments, class Launch>
+Status WithWorkspace(const Arguments& args, size_t bytes, Stream stream, const Launch& launch)
+{
+    if (args.workspace.data != nullptr || bytes == 0) {
+        if (args.workspace.bytes >= bytes) return launch(args);
+        return Status::Error("the workspace has ", args.workspace.bytes, " bytes, and this call needs ", bytes);
+    }
+    void* memory = nullptr;
+    KUKRI_TRY(Runtime<ArchTag>::Allocate(&memory, bytes));
+    const std::unique_ptr<void, void (*)(void*)> owner(memory, Runtime<ArchTag>::Free);
+    Arguments owning = args;
+    owning.workspace = {memory, bytes};
+    KUKRI_TRY(launch(owning));
+    return Runtime<ArchTag>::Synchronize(stream);
 }
 
 /// Starts as many vector cores as have work, within the limit `wanted`.

@@ -13,6 +13,15 @@ KUKRI_HOST_DEVICE constexpr int64_t Max(int64_t a, int64_t b) { return a < b ? b
 KUKRI_HOST_DEVICE constexpr int64_t CeilDiv(int64_t a, int64_t b) { return (a + b - 1) / b; }
 KUKRI_HOST_DEVICE constexpr int64_t RoundUp(int64_t a, int64_t b) { return CeilDiv(a, b) * b; }
 
+/// Removes the lowest digit of a number in mixed bases, and returns it.
+KUKRI_HOST_DEVICE constexpr int64_t TakeDigit(int64_t& number, int64_t base)
+{
+    if (base == 1) return 0;
+    const int64_t rest = number / base, digit = number - rest * base;
+    number = rest;
+    return digit;
+}
+
 /// An M x K matrix times a K x N matrix.
 struct GemmShape {
     int64_t m = 0, n = 0, k = 0;

@@ -80,13 +80,15 @@ public:
                                      entry.isOutput ? ", but the result has " : ", which does not broadcast to ",
                                      shape.Text());
             }
-            if (entry.shape.Product() > 0 && entry.data == 0) return Status::Error(entry.name, " is null");
-            KUKRI_TRY(entry.Covered().Check());
         }
-        for (const Entry& entry : entries_) {
-            if (entry.isOutput && entry.shape.Product() > 0) KUKRI_TRY(CheckOutput(entry));
-        }
-        return {};
+        return CheckMemory();
+    }
+
+    /// For arrays whose shapes need not agree.
+    Status CheckEach() const
+    {
+        for (const Entry& entry : entries_) KUKRI_TRY(CheckSize(entry.name, entry.shape, entry.strides));
+        return CheckMemory();
     }
 
     /// Joins the dimensions that every array steps through evenly, so that tiles are long, and puts the longest of the
@@ -142,6 +144,18 @@ private:
         }
         return std::max(elements, reach) <= Span::kMaxElements ? Status{}
                                                                : Status::Error(name, " spans more than 2^56 elements");
+    }
+
+    Status CheckMemory() const
+    {
+        for (const Entry& entry : entries_) {
+            if (entry.shape.Product() > 0 && entry.data == 0) return Status::Error(entry.name, " is null");
+            KUKRI_TRY(entry.Covered().Check());
+        }
+        for (const Entry& entry : entries_) {
+            if (entry.isOutput && entry.shape.Product() > 0) KUKRI_TRY(CheckOutput(entry));
+        }
+        return {};
     }
 
     Status CheckOutput(const Entry& output) const

@@ -165,6 +165,23 @@ KUKRI_DEVICE VectorTile<A> ReduceRows(const VectorTile<A>& room, const VectorTil
     return results;
 }
 
+/// `first` in the first column and one more in each, as a broadcast view of `room`.
+template <class A>
+KUKRI_DEVICE VectorTile<A> NumberColumns(const VectorTile<A>& room, float first)
+{
+    detail::Enumerate(room, first, room.cols);
+    return {room.address, room.rows, room.cols, room.rows == 1 ? room.pitch : 0};
+}
+
+/// The same down the rows, as a spread view.
+template <class A, int kCount>
+KUKRI_DEVICE VectorTile<A> NumberRows(const VectorTile<A>& room, float first, const Temporaries<A, kCount>& spare)
+{
+    const VectorTile<A> numbers{room.address, room.rows, room.cols, VectorTile<A>::kSpreadPitch, true};
+    detail::EnumerateRows(numbers, first, Get<0>(spare));
+    return numbers;
+}
+
 /// z = x^y with the special cases of C's pow. z is neither source. Takes three temporaries.
 template <class A, int kCount>
 KUKRI_DEVICE void Pow(const VectorTile<A>& z, const VectorTile<A>& x, const VectorTile<A>& y,

@@ -38,6 +38,14 @@ struct VectorTile {
     /// Whether every operation takes this as a source for the result `other`.
     KUKRI_HOST_DEVICE bool IsLike(const VectorTile& other) const { return kOnCpu || (pitch == other.pitch && !spread); }
 
+    KUKRI_HOST_DEVICE VectorTile Rows(int64_t first, int64_t count) const
+    {
+        return {address + first * pitch, count, cols, pitch, spread};
+    }
+
+    /// For a tile that holds a value for each row, as a reduction leaves it: those values across `width` columns.
+    KUKRI_HOST_DEVICE VectorTile Spread(int64_t width) const { return {address, rows, width, pitch, true}; }
+
     /// The same shape in the buffer that lies `floats` further on.
     KUKRI_HOST_DEVICE VectorTile Shifted(int64_t floats) const
     {

@@ -18,6 +18,7 @@ struct KernelCall {
     const void* const* inputs;
     void* const* outputs;
     void* workspace;
+    size_t workspaceBytes;
     const void* tilingData;
     uint64_t tilingKey;
     int cores;

@@ -1,6 +1,8 @@
 // The entry point of a kernel module. Compiled once for each architecture.
+#include "attention/attention.hpp"
 #include "backend/backend.hpp"
 #include "chained/chained.hpp"
+#include "conv/conv.hpp"
 #include "elementwise/elementwise.hpp"
 #include "kukri/arch/runtime.hpp"
 #include "linear/linear.hpp"
@@ -13,6 +15,8 @@ namespace kukri::ops {
 namespace {
 
 constexpr std::pair<std::string_view, Status (*)(const KernelCall&)> kKernels[] = {
+    {"attention", LaunchAttention},
+    {"convolution", LaunchConvolution},
     {"matmul", LaunchMatmul},
     {"linear", LaunchLinear},
     {"linear_swiglu", LaunchSwiGlu},

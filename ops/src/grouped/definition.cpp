@@ -99,11 +99,10 @@ Dims Groups::Ends(std::string_view op, const Problem& problem, const std::vector
                   int64_t extent)
 {
     const Groups groups = Of(problem);
+    const Dims list = Integers(InputOf(problem, inputs, kInput));
     Dims ends;
     for (int64_t i = 0, end = 0; i < groups.count; ++i) {
-        const int64_t at = i * problem.inputs[kInput]->strides[0], start = groups.cumulative ? end : 0;
-        const int64_t value = groups.type == DType::Int32 ? static_cast<const int32_t*>(inputs[kInput])[at]
-                                                          : static_cast<const int64_t*>(inputs[kInput])[at];
+        const int64_t value = list[i], start = groups.cumulative ? end : 0;
         if (value < start) {
             throw ValueError(
                 Concat(op, ": group_sizes[", i, "] is ", value,

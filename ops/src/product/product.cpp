@@ -7,21 +7,6 @@
 #include "kukri/ops/tuning.hpp"
 
 namespace kukri::ops {
-namespace {
-
-const char* ElementName(DType type)
-{
-    switch (type) {
-        case DType::Float16: return "half";
-        case DType::BFloat16: return "bfloat16_t";
-        case DType::Float32: return "float";
-        case DType::Int8: return "int8_t";
-        case DType::UInt8: return "Int4x2";
-        default: return "int32_t";
-    }
-}
-
-} // namespace
 
 ProductTiling ProductTiling::Of(DType input, DType output, const MatrixView& a, const MatrixView& b)
 {

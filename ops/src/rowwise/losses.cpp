@@ -68,18 +68,12 @@ void CheckLabels(const Problem& problem, const std::vector<const void*>& inputs)
 
 Operator DefineCrossEntropy()
 {
-    const Conversion narrow{DType::Int64,
-                            [](const TensorDesc& given) { return TensorDesc::Dense(DType::Int32, given.shape); },
-                            [](const TensorRef& staged, const TensorRef& given) {
-                                std::copy_n(static_cast<const int64_t*>(given.data), given.desc.Elements(),
-                                            static_cast<int32_t*>(staged.data));
-                            }};
     Operator op;
     op.name = "cross_entropy";
     op.summary = "loss = -log_softmax(x)[label], with the classes along dimension 1";
     op.kernel = "rowwise";
     op.inputs = {{"x"},
-                 {"labels", Storage::Dense, false, false, narrow},
+                 {"labels", Storage::Dense, false, false, NarrowedToInt32()},
                  {"weight", Storage::Dense, /*optional=*/true, /*widened=*/true}};
     op.outputs = {"loss"};
     op.attributes = {{"ignore_index", int64_t{-100}, "a label that counts for nothing"},

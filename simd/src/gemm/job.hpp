@@ -14,7 +14,7 @@ struct GemmPlan::Job {
     int64_t rows, cols, depth;
     int64_t firstCol; // locates y among pre-packed panels or quantised rows
     Output out;       // at the job's first element; holds the transpose when the plan is swapped
-    const char* bias; // at that element's column of C, or null
+    const char* bias; // at that element's column (or row) of C, or null
     const GemmSink* sink = nullptr;
     int64_t rowOfC = 0, colOfC = 0; // of the first element
 

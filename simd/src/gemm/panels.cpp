@@ -33,6 +33,8 @@ public:
     }
 
 private:
+    using RowStarts = uint32_t[kBandRows][kGroupCols];
+
     bool Ragged(int64_t cols) const { return (cols & (kernels_.lanes - 1)) != 0; }
 
     /// Kernels read whole vectors of y. So if y is read in place, a ragged last panel is split off and packed.
@@ -58,6 +60,8 @@ private:
         band.nextY = &nextY;
         band.staging = scratch_ + at_.staging;
         band.stagingPitch = at_.stagingPitch;
+        band.windows = plan_.UnfoldsB() ? nullptr : plan_.problem_.windows;
+        alignas(kCacheLine) RowStarts starts;
 
         const bool writesC = last && !plan_.swapped_;
         for (int64_t offset = 0; offset < block.rows; offset += band.rows) {
@@ -65,6 +69,7 @@ private:
             band.rows = RowsAlike(row, std::min(kBandRows, block.rows - offset));
             if (!IsWanted(row)) continue;
             band.x = job_.x.At(row, k);
+            band.ofWindows = {job_.rowOfC + row, k, band.rows, depth};
             band.nextX = offset + band.rows < block.rows ? job_.x.At(row + band.rows, k).data
                                                          : job_.x.At(block.row, last ? 0 : k + depth).data;
             char* sums = scratch_ + at_.sums + (first && last ? 0 : offset * at_.sumsPitch);
@@ -73,6 +78,8 @@ private:
             const bool sumsInC = plan_.problem_.cGroupStride != 0;
             const Output kept = sumsInC ? c : RowMajorOutput(sums, at_.sumsPitch, DType::Float32);
             band.partial = first && !plan_.problem_.accumulate ? Output{} : kept;
+            if (first && job_.bias != nullptr && plan_.problem_.biasPerRow)
+                band.partial = Spread(starts, row, band.rows);
             band.wanted = writesC ? c : kept;
             band.out = job_.sink == nullptr ? band.wanted : kept;
             kernels_.multiply(band);
@@ -80,6 +87,16 @@ private:
             if (last && plan_.swapped_) plan_.Deliver(job_, sums, at_.sumsPitch, part);
             if (writesC && job_.sink != nullptr) job_.HandOver(part, sums, at_.sumsPitch);
         }
+    }
+
+    /// The biases of some rows, as partial sums in which every group of columns is the same one.
+    Output Spread(RowStarts& starts, int64_t row, int64_t rows) const
+    {
+        for (int64_t i = 0; i < rows; ++i) {
+            std::memcpy(starts[i], job_.bias + (row + i) * kWordBytes, kWordBytes);
+            std::fill_n(starts[i] + 1, kGroupCols - 1, starts[i][0]);
+        }
+        return {reinterpret_cast<char*>(starts), sizeof starts[0], 0, DType::Float32};
     }
 
     bool IsWanted(int64_t row) const
@@ -137,7 +154,7 @@ private:
     /// The sums of a column start from its bias and its int8 correction.
     const char* PrepareStart(const GemmTile& block, bool first) const
     {
-        const bool biased = first && job_.bias != nullptr && !plan_.swapped_;
+        const bool biased = first && job_.bias != nullptr && !plan_.swapped_ && !plan_.problem_.biasPerRow;
         if (!biased && !kernels_.needsOffsets) return nullptr;
         char* start = scratch_ + at_.start;
         std::memset(start, 0, RoundUp(block.cols, kernels_.lanes) * kWordBytes);
@@ -157,6 +174,7 @@ private:
         const Panels buffer{scratch_, CeilDiv(depth, kernels_.valuesPerWord) * stepBytes, stepBytes};
 
         if (plan_.problem_.quantizedB.bits != 0) return Dequantized(buffer, block, k, depth);
+        if (plan_.UnfoldsB()) return Unfolded(buffer, block, k, depth);
         const PackedMatrix* packed = plan_.problem_.packedB;
         if (packed == nullptr) {
             const Operand y = job_.y.At(block.col, k);
@@ -190,6 +208,26 @@ private:
                 buffer.data + col / kernels_.panelCols * buffer.panelBytes + col % kernels_.panelCols * kWordBytes;
             kernels_.pack({to, 0, buffer.stepBytes}, {lines, at_.stagingPitch, SizeOf(plan_.problem_.input)}, count,
                           depth, nullptr);
+        }
+        return buffer;
+    }
+
+    /// A piece at a time, through L1.
+    Panels Unfolded(const Panels& buffer, const GemmTile& block, int64_t k, int64_t depth) const
+    {
+        constexpr int64_t kDepth = 8, kCols = 512, kPitch = kCols * kWordBytes + kCacheLine;
+        alignas(kCacheLine) char piece[kDepth * kPitch];
+        const int64_t bytes = SizeOf(plan_.problem_.input);
+        for (int64_t at = 0; at < depth; at += kDepth) {
+            for (int64_t col = 0; col < block.cols; col += kCols) {
+                const GemmTile part{k + at, job_.colOfC + block.col + col, std::min(kDepth, depth - at),
+                                    std::min(kCols, block.cols - col)};
+                ActiveElementwise().unfoldColumns(piece, kPitch, *plan_.problem_.windows, part, bytes);
+                char* to = buffer.data + col / kernels_.panelCols * buffer.panelBytes +
+                           at / kernels_.valuesPerWord * buffer.stepBytes;
+                kernels_.pack({to, buffer.panelBytes, buffer.stepBytes}, {piece, bytes, kPitch}, part.cols, part.rows,
+                              reinterpret_cast<int32_t*>(scratch_ + at_.start) + col);
+            }
         }
         return buffer;
     }

@@ -26,9 +26,6 @@ int64_t EvenBlock(int64_t extent, int64_t limit, int64_t unit)
     return RoundUp(CeilDiv(extent, CeilDiv(extent, limit)), unit);
 }
 
-/// A pitch that does not send every row to the same cache set.
-int64_t SkewedPitch(int64_t words) { return (CeilDiv(words * kWordBytes, kCacheLine) | 1) * kCacheLine; }
-
 /// Cycles for each word of K.
 double StepCost(const KernelSet& kernels, int64_t rows, int64_t cols)
 {
@@ -37,6 +34,8 @@ double StepCost(const KernelSet& kernels, int64_t rows, int64_t cols)
 }
 
 } // namespace
+
+int64_t SkewedPitch(int64_t words) { return (CeilDiv(words * kWordBytes, kCacheLine) | 1) * kCacheLine; }
 
 GemmPlan::GemmPlan(const GemmProblem& problem, const GemmTuning& tuning)
     : problem_(problem),
@@ -66,6 +65,8 @@ void GemmPlan::ChooseRoles()
     x_ = {static_cast<const char*>(problem_.a.data), problem_.a.rowStride * bytes, problem_.a.colStride * bytes};
     y_ = {static_cast<const char*>(problem_.b.data), problem_.b.colStride * bytes, problem_.b.rowStride * bytes};
     if (depth == 0) x_ = y_ = {nullptr, 0, bytes};
+    if (problem_.windows != nullptr)
+        (UnfoldsB() ? y_ : x_) = {static_cast<const char*>(problem_.windows->data), 0, bytes};
     if (problem_.packedB != nullptr) {
         y_ = {nullptr, 0, 0};
         packY_ = kernels_->widens;
@@ -78,7 +79,7 @@ void GemmPlan::ChooseRoles()
         return;
     }
 
-    if (problem_.cGroupStride == 0 && !problem_.skipsRows) ChoosePath();
+    if (IsFree() && !problem_.skipsRows) ChoosePath();
 
     // Rows of floats already are panels. Packing them only pays when they are spread out and used often.
     if (problem_.input != DType::Float32 || y_.depthStride == bytes) return;
@@ -121,8 +122,7 @@ void GemmPlan::ChooseSlices()
     constexpr int64_t kMaxOutputs = 128 * 128;
     constexpr int64_t kMinSliceWords = 2048;
     constexpr int64_t kMaxSlices = 64;
-    if (problem_.packedB != nullptr || problem_.quantizedB.bits != 0 || problem_.cGroupStride != 0 ||
-        rows_ > kMaxOutputs / cols_)
+    if (problem_.packedB != nullptr || problem_.quantizedB.bits != 0 || !IsFree() || rows_ > kMaxOutputs / cols_)
         return;
     // A long, thin C has enough tiles, and needs its rows in one piece to stream them.
     if (std::max(rows_, cols_) > 256) return;
@@ -177,7 +177,7 @@ void GemmPlan::ChooseBlocks(const GemmTuning& tuning)
     int64_t steps = std::min<int64_t>(768, blockWords / 128);
 
     const bool comesCold = problem_.k > L2Bytes() / bytes / cols_ || (problem_.toNextB != 0 && !swapped_);
-    const bool streamsY = rows_ <= 128 && problem_.quantizedB.bits == 0 && comesCold;
+    const bool streamsY = rows_ <= 128 && problem_.quantizedB.bits == 0 && !UnfoldsB() && comesCold;
     if (streamsY && fromSource) {
         // Waiting for y would take as long as using it. Smaller blocks leave room to fetch the next meanwhile.
         prefetchY_ = true;
@@ -190,7 +190,8 @@ void GemmPlan::ChooseBlocks(const GemmTuning& tuning)
         blockWords = steps * ColumnUnit(*kernels_);
     } else if (cols_ <= kernels_->panelCols) {
         // x is used once. In place it streams best in long runs; converted, a strip must stay in L1.
-        const bool converted = kernels_->widens || kernels_->needsOffsets || x_.depthStride != bytes;
+        const bool converted =
+            kernels_->widens || kernels_->needsOffsets || x_.depthStride != bytes || x_.lineStride == 0;
         steps = converted ? 320 : std::min<int64_t>(2048, blockWords / RoundUp(cols_, kernels_->lanes));
     }
     if (tuning.depth > 0) steps = std::min(CeilDiv(tuning.depth, group), blockWords / kernels_->panelCols);

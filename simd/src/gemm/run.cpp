@@ -42,7 +42,7 @@ void GemmPlan::Multiply(const GemmTile& tile, const GemmSink* sink) const
     if (problem_.cGroupStride != 0) out.groupPitch = problem_.cGroupStride * bytes;
     out.data += tile.row * out.pitch + tile.col / kGroupCols * out.groupPitch + tile.col % kGroupCols * bytes;
     const auto* bias = static_cast<const char*>(problem_.bias);
-    if (bias != nullptr) bias += tile.col * SizeOf(problem_.biasType);
+    if (bias != nullptr) bias += (problem_.biasPerRow ? tile.row : tile.col) * SizeOf(problem_.biasType);
     const Job job{x_.At(part.row, 0),
                   y_.At(part.col, 0),
                   part.rows,

@@ -8,6 +8,7 @@
 
 #include "kernels/micro_kernel.hpp"
 #include "kernels/pack.hpp"
+#include "kernels/unfold.hpp"
 
 namespace kukri::simd {
 
@@ -56,7 +57,8 @@ void MultiplyBand(const Band& band)
     const int64_t vectors = (band.cols + Isa::kLanes - 1) / Isa::kLanes;
     const int64_t height = Kernels::Height(Isa::Min(vectors, Isa::kPanelVectors));
     Strip strip{};
-    strip.pitch = inPlace ? band.x.lineStride : band.stagingPitch;
+    const int64_t sourcePitch = band.windows == nullptr ? band.x.lineStride : band.stagingPitch;
+    strip.pitch = inPlace ? sourcePitch : band.stagingPitch;
     strip.steps = (band.depth + kGroup - 1) / kGroup;
     strip.nextPitch = along ? band.x.lineStride : 0;
     strip.nextAdvance = along ? kCacheLine / kWordBytes * kGroup * Format::kValueBytes : 0;
@@ -67,10 +69,17 @@ void MultiplyBand(const Band& band)
         const int64_t rows = left <= height ? left : Isa::Min(height, (left + 1) / 2);
         const char* source = band.x.data + strip.row * band.x.lineStride;
         strip.next = rows == left ? band.nextX : source + rows * band.x.lineStride;
+        if (band.windows != nullptr) {
+            char* unfolded = band.staging + Kernels::kMaxRows * band.stagingPitch;
+            Unfolder<Isa>::Rows(unfolded, sourcePitch, *band.windows,
+                                {band.ofWindows.row + strip.row, band.ofWindows.col, rows, band.depth},
+                                Format::kValueBytes);
+            strip.next = source = unfolded;
+        }
         if (inPlace) {
             strip.x = source;
         } else if (along) {
-            Packer<Format>::StageAlong(band.staging, band.stagingPitch, source, band.x.lineStride, rows, band.depth);
+            Packer<Format>::StageAlong(band.staging, band.stagingPitch, source, sourcePitch, rows, band.depth);
             strip.x = band.staging;
         } else {
             strip.x = band.staging + strip.row * band.stagingPitch;

@@ -1,9 +1,12 @@
 // Instantiates every kernel for one format. This is the header that a file of isa/ includes.
 #pragma once
 
+#include "kernels/attention.hpp"
 #include "kernels/band.hpp"
 #include "kernels/chain.hpp"
+#include "kernels/depthwise.hpp"
 #include "kernels/dots.hpp"
+#include "kernels/few_queries.hpp"
 #include "kernels/formats.hpp"
 #include "kernels/quantized.hpp"
 #include "kernels/rows.hpp"
@@ -33,6 +36,17 @@ int64_t Spin(int64_t rounds)
 }
 
 template <class Format>
+constexpr AttentionKernels MakeAttentionKernels()
+{
+    if constexpr (Format::Arithmetic::kFloat) {
+        using Loops = PanelAttention<Format>;
+        return {&Loops::Stage, &Loops::Score, &Loops::Hide, &Loops::Absorb};
+    } else {
+        return {};
+    }
+}
+
+template <class Format>
 constexpr KernelSet MakeKernelSet()
 {
     using Isa = typename Format::Isa;
@@ -45,7 +59,8 @@ constexpr KernelSet MakeKernelSet()
             &MultiplyBand<Format>,
             &Dots<Format>::Run,
             &Storer<typename Format::Arithmetic>::Store,
-            &Spin<Format>};
+            &Spin<Format>,
+            MakeAttentionKernels<Format>()};
 }
 
 /// The three floating-point types go through the float multiply-add.
@@ -55,13 +70,15 @@ constexpr IsaKernels MakeIsaKernels()
     using Arithmetic = FloatArithmetic<Isa>;
     using Loops = Elementwise<Isa>;
     using Moves = Transfer<Isa>;
-    return {MakeKernelSet<Singles<Arithmetic, Float32Source<Isa>>>(),
-            MakeKernelSet<Singles<Arithmetic, Float16Source<Isa>>>(),
-            MakeKernelSet<Singles<Arithmetic, BFloat16Source<Isa>>>(),
-            MakeKernelSet<Int8Format>(),
-            {&Loops::Binary, &Loops::Unary, &Loops::Select, &Loops::KeepWhere, &Loops::Reduce, &Moves::Load,
-             &Moves::Store, &Moves::CopyRows, &Moves::Transpose, &ChainLoop<Isa>::Run, &RunRows<Isa>},
-            {Isa::kLanes, &Quantized<Isa>::Dots, &Quantized<Isa>::Widen}};
+    return {
+        MakeKernelSet<Singles<Arithmetic, Float32Source<Isa>>>(),
+        MakeKernelSet<Singles<Arithmetic, Float16Source<Isa>>>(),
+        MakeKernelSet<Singles<Arithmetic, BFloat16Source<Isa>>>(),
+        MakeKernelSet<Int8Format>(),
+        {&Loops::Binary, &Loops::Unary, &Loops::Select, &Loops::KeepWhere, &Loops::Reduce, &Moves::Load, &Moves::Store,
+         &Moves::CopyRows, &Moves::Transpose, &ChainLoop<Isa>::Run, &RunRows<Isa>, &FewQueryAttention<Isa>::Score,
+         &FewQueryAttention<Isa>::Absorb, &Unfolder<Isa>::Columns, &DepthwiseLoop<Isa>::Run},
+        {Isa::kLanes, &Quantized<Isa>::Dots, &Quantized<Isa>::Widen}};
 }
 
 } // namespace kukri::simd

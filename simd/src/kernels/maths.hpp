@@ -90,16 +90,19 @@ struct Maths {
     /// e^x = 2^n e^r with |r| <= ln(2) / 2. It holds up to x = 89.
     static KUKRI_INLINE Floats ExpOfNegative(Floats x)
     {
-        constexpr float kRounder = 0x1.8p23F; // adding it leaves the nearest integer in the low bits
         x = Isa::AtLeast(x, All(-104.0F));
-        const Floats n = (x * 1.44269504F + kRounder) - kRounder;
-        const Floats r = x - n * kLn2High - n * kLn2Low;
-        Floats series = All(0.00138142298F); // a minimax fit
-        series = series * r + 0.00836890098F;
-        series = series * r + 0.0416684076F;
-        series = series * r + 0.166665196F;
-        series = series * r + 0.49999994F;
-        return Isa::TimesPowerOfTwo((series * r + 1.0F) * r + 1.0F, n);
+        const Floats n = (x * kLog2E + kRounder) - kRounder;
+        return Isa::TimesPowerOfTwo(ExpNearZero(x - n * kLn2High - n * kLn2Low), n);
+    }
+
+    /// e^x for a softmax, whose x is at most 0. It is less exact where it matters less, and 0 where it would soon be
+    /// subnormal, which is slow.
+    static KUKRI_INLINE Floats Weight(Floats x)
+    {
+        constexpr float kBiased = kRounder + 127; // the low bits are then those of an exponent
+        const Floats shifted = x * kLog2E + kBiased;
+        const Floats series = ExpNearZero(x - (shifted - kBiased) * (kLn2High + kLn2Low));
+        return x < -64.0F ? Floats{} : series * (Floats)((Words)shifted << 23);
     }
 
     /// ln(2^n (1 + f)) = n ln(2) + 2 atanh(f / (2 + f)), with 1 + f between sqrt(1/2) and sqrt(2).
@@ -119,6 +122,16 @@ struct Maths {
     }
 
 private:
+    static KUKRI_INLINE Floats ExpNearZero(Floats r)
+    {
+        Floats series = All(0.00138142298F); // a minimax fit
+        series = series * r + 0.00836890098F;
+        series = series * r + 0.0416684076F;
+        series = series * r + 0.166665196F;
+        series = series * r + 0.49999994F;
+        return (series * r + 1.0F) * r + 1.0F;
+    }
+
     template <int kDistance, class Combine, int... kLane>
     static KUKRI_INLINE float Across(Floats x, const Combine& combine, std::integer_sequence<int, kLane...> lanes)
     {
@@ -127,6 +140,8 @@ private:
         return x[0];
     }
 
+    static constexpr float kLog2E = 1.44269504F;
+    static constexpr float kRounder = 0x1.8p23F; // adding it leaves the nearest integer in the low bits
     // The high part has few bits, so that its multiples are exact.
     static constexpr float kLn2High = 0.693359375F;
     static constexpr float kLn2Low = -2.12194440e-4F;

@@ -30,7 +30,8 @@ public:
             Scope<Unit, Sum> scope{unit_, {strip, {part.outer[0], part.outer[1], part.outer[2], part.outer[3]}}, sums};
             for (int i = 0; i < Fusion::kProducts; ++i) {
                 Strided<const Sum>& product = scope.sums.products[i];
-                product.data += (strip.row - part.tile.row) * product.rowStride + (strip.col - part.tile.col);
+                product.data +=
+                    (strip.row - part.tile.row) * product.rowStride + (strip.col - part.tile.col) * product.colStride;
             }
             if constexpr (Fusion::kMasked) {
                 const auto out = unit_.Result(strip.rows, strip.cols);

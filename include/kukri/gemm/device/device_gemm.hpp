@@ -40,24 +40,15 @@ private:
 
     static Status Launch(const Arguments& args, int cores, Stream stream)
     {
-        if constexpr (Kernel::kCores != Cores::Cube) {
-            const size_t bytes = Kernel::WorkspaceBytes(args, cores);
-            if (bytes > 0 && args.workspace.data == nullptr) return LaunchWithOwnWorkspace(args, cores, bytes, stream);
-            if (args.workspace.bytes < bytes)
-                return Status::Error("the workspace has ", args.workspace.bytes, " bytes, and this call needs ", bytes);
+        const auto launch = [&](const Arguments& ready) {
+            return Device::template Launch<Kernel, Kernel::kCores>(cores, stream, ready);
+        };
+        if constexpr (Kernel::kCores == Cores::Cube) {
+            return launch(args);
+        } else {
+            return detail::WithWorkspace<typename Kernel::ArchTag>(args, Kernel::WorkspaceBytes(args, cores), stream,
+                                                                   launch);
         }
-        return Device::template Launch<Kernel, Kernel::kCores>(cores, stream, args);
-    }
-
-    static Status LaunchWithOwnWorkspace(Arguments args, int cores, size_t bytes, Stream stream)
-    {
-        void* memory = nullptr;
-        KUKRI_TRY(Device::Allocate(&memory, bytes));
-        args.workspace = {memory, bytes};
-        Status status = Device::template Launch<Kernel, Kernel::kCores>(cores, stream, args);
-        if (status.Ok()) status = Device::Synchronize(stream);
-        Device::Free(memory);
-        return status;
     }
 };
 

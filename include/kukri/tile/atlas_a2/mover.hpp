@@ -3,14 +3,14 @@
 #pragma once
 
 #include "kukri/tile/atlas_a2/runs.hpp"
-#include "kukri/tile/atlas_a2/vector.hpp"
+#include "kukri/tile/atlas_a2/turn.hpp"
 #include "kukri/tile/layout_pieces.hpp"
 
 namespace kukri::detail {
 
 template <class T>
 class TileMover<Arch::AtlasA2, T> {
-    using Bits = std::conditional_t<sizeof(T) == 2, uint16_t, uint32_t>;
+    using Bits = BitsOf<T>;
     using Place = Address<Bits, Memory::UB>;
     using Slot = Buffer<Bits, RowMajor, Memory::UB>;
     using Loads = RingPlan<Pipe::MTE2, Pipe::V, 2, Slot>;
@@ -74,44 +74,12 @@ private:
         return kTurns ? RoundUp(cols, 16) + (cols >= 64 ? kWidth : 0) : RoundUp(cols, kWidth);
     }
 
-    KUKRI_DEVICE static void Zero(const Place& place, int64_t count)
-    {
-        AscendC::Duplicate(Native(place), Bits{0}, static_cast<int32_t>(count));
-        AwaitVectorUnit();
-    }
-
     KUKRI_DEVICE static void Pass(const Place& dst, const Place& src, int64_t pitch, const Region& size)
     {
         const auto blocks = static_cast<uint16_t>(CeilDiv(size.cols, kWidth));
         const auto gap = static_cast<uint16_t>(pitch / kWidth - blocks);
         AscendC::DataCopy(Native(dst), Native(src),
                           AscendC::DataCopyParams(static_cast<uint16_t>(size.rows), blocks, gap, gap));
-    }
-
-    /// Each repeat turns 16 rows of one block's width. They go along the longer side.
-    KUKRI_DEVICE static void Turn(const Place& dst, int64_t dstPitch, const Place& src, int64_t srcPitch,
-                                  const Region& size)
-    {
-        if (size.rows % 16 != 0) Zero(src + size.rows * srcPitch, (16 - size.rows % 16) * srcPitch);
-        const int64_t down = CeilDiv(size.rows, 16);
-        const int64_t across = CeilDiv(size.cols, kWidth);
-        const bool along = across >= down;
-        const int64_t repeats = along ? across : down;
-        const int64_t dstStride = repeats == 1 ? 0 : (along ? dstPitch : 16 / kWidth);
-        const int64_t srcStride = repeats == 1 ? 0 : (along ? 1 : 16 * srcPitch / kWidth);
-        for (int64_t i = 0; i < (along ? down : across); ++i) {
-            const int64_t row = along ? 16 * i : 0;
-            const int64_t col = along ? 0 : kWidth * i;
-            AscendC::LocalTensor<Bits> to[16];
-            AscendC::LocalTensor<Bits> from[16];
-            for (int64_t line = 0; line < 16; ++line) {
-                from[line] = Native(src + ((row + line) * srcPitch + col));
-                to[line] = Native(dst + ((col + line * kWidth / 16) * dstPitch + row + line * kWidth % 16));
-            }
-            AscendC::TransDataTo5HD(to, from,
-                                    {false, false, static_cast<uint8_t>(repeats), static_cast<uint16_t>(dstStride),
-                                     static_cast<uint16_t>(srcStride)});
-        }
     }
 
     Quiescent quiescent_;

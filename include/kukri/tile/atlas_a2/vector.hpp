@@ -179,13 +179,41 @@ KUKRI_DEVICE void Fill(const UbTile& dst, float value)
     AwaitVectorUnit();
 }
 
+/// Some columns of one row. Fills do not disturb one another, so the caller waits once, after the last.
+KUKRI_DEVICE void StartFilling(const UbTile& dst, int64_t row, int64_t first, int64_t end, float value)
+{
+    if (first >= end) return;
+    const int64_t skipped = first % kBlockFloats, start = first - skipped;
+    const auto place = dst.address + (row * dst.pitch + start);
+    const int64_t lanes = skipped == 0 ? 0 : Min(end - start, kRepeatFloats);
+    if (lanes > 0) {
+        const uint64_t mask[] = {~uint64_t{0} >> (kRepeatFloats - lanes) >> skipped << skipped, 0};
+        AscendC::Duplicate(Native(place), value, mask, 1, 1, 8);
+    }
+    if (start + lanes < end)
+        AscendC::Duplicate(Native(place + lanes), value, static_cast<int32_t>(end - start - lanes));
+}
+
+KUKRI_DEVICE void Enumerate(const UbTile& dst, float first, int64_t count)
+{
+    AscendC::CreateVecIndex(Native(dst.address), first, static_cast<uint32_t>(RoundUp(count, kBlockFloats)));
+    AwaitVectorUnit();
+}
+
+KUKRI_DEVICE void EnumerateRows(const UbTile& dst, float first, const UbTile& spare)
+{
+    Enumerate(spare, first, dst.rows);
+    AscendC::Brcb(Native(dst.address), Native(spare.address), static_cast<uint8_t>(CeilDiv(dst.rows, 8)), {1, 8});
+    AwaitVectorUnit();
+}
+
 /// Converts `count` elements, to the nearest.
 template <class To, class From>
 KUKRI_DEVICE void Convert(const Address<To, Memory::UB>& dst, const Address<From, Memory::UB>& src, int64_t count)
 {
     constexpr bool kExact = sizeof(To) > sizeof(From);
     if constexpr (std::is_same_v<To, From>) {
-        AscendC::Muls(Native(dst), Native(src), 1.0F, static_cast<int32_t>(count));
+        AscendC::Muls(Native(dst), Native(src), To{1}, static_cast<int32_t>(count));
     } else {
         AscendC::Cast(Native(dst), Native(src), kExact ? AscendC::RoundMode::CAST_NONE : AscendC::RoundMode::CAST_RINT,
                       count);

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "kukri/tile/atlas_a2/runs.hpp"
-#include "kukri/tile/atlas_a2/vector.hpp"
+#include "kukri/tile/atlas_a2/turn.hpp"
 
 namespace kukri {
 
@@ -100,6 +100,8 @@ public:
             Fetch(src.data, {rows, view.spread ? 1 : into.cols, view.pitch, src.rowStride});
             const auto stage = loads_.Consume();
             detail::Convert(view.address, Widenable<T>(stage->address, rows * view.pitch), rows * view.pitch);
+        } else if (src.rowStride == 1 && RowsToTurn<T>(into) > 0) {
+            LoadTurned(into.address, into, src);
         } else {
             for (int64_t row = 0; row < rows; ++row)
                 LoadScattered(view.address + row * view.pitch, src.data + row * src.rowStride, into.cols,
@@ -109,12 +111,36 @@ public:
         return view;
     }
 
-    /// The total of `parts` matrices of sums that lie `stride` apart, added in that order and in their own type.
+    /// Rows of floats, times a factor, which costs nothing here.
+    KUKRI_DEVICE Tile LoadScaled(const Tile& into, const Strided<const float>& src, float factor)
+    {
+        Fetch(src.data, {into.rows, into.cols, into.pitch, src.rowStride});
+        const auto stage = loads_.Consume();
+        detail::Binary<BinaryOp::Mul>(into, Tile{detail::As<float>(stage->address), into.rows, into.cols, into.pitch},
+                                      factor);
+        return into;
+    }
+
+    /// Rows of bits, lowest first, as a condition. Its pitch is a multiple of 256.
+    KUKRI_DEVICE void LoadBits(const Tile& condition, const __gm__ uint8_t* bits, int64_t bytesPerRow)
+    {
+        Fetch(bits, {condition.rows, CeilDiv(condition.cols, 8), condition.pitch / 8, bytesPerRow});
+        const auto stage = loads_.Consume();
+        const Tile staged{detail::As<float>(stage->address), condition.rows, condition.cols, condition.pitch};
+        detail::Join<false>(condition, staged, staged);
+    }
+
+    /// The total of `parts` matrices of sums that lie `stride` apart, added in that order and in their own type. A lone
+    /// one of up to 512 columns may be column-major.
     template <class Sum>
     KUKRI_DEVICE Address<Sum, Memory::UB> LoadTotal(const Tile& into, const Strided<const Sum>& src, int64_t parts,
                                                     int64_t stride)
     {
         const auto total = detail::As<Sum>(into.address);
+        if (src.colStride != 1) {
+            LoadTurned(total, into, src);
+            return total;
+        }
         for (int64_t part = 0; part < parts; ++part) {
             Fetch(src.data + part * stride, {into.rows, into.cols, into.pitch, src.rowStride});
             const auto stage = loads_.Consume();
@@ -245,6 +271,33 @@ private:
             detail::Narrow(stage, value, AscendC::RoundMode::CAST_RINT, 1);
         } else {
             detail::Convert(stage, value.address, count);
+        }
+    }
+
+    /// The columns take half of a stage, and their transpose the other.
+    template <class T>
+    KUKRI_DEVICE int64_t RowsToTurn(const Tile& into) const
+    {
+        return into.cols > 4095 ? 0 : elements_ / 2 / into.pitch / Fractal<T>::kWidth * Fractal<T>::kWidth;
+    }
+
+    /// From a column-major source.
+    template <class To, class T>
+    KUKRI_DEVICE void LoadTurned(const Address<To, Memory::UB>& dst, const Tile& shape, const Strided<const T>& src)
+    {
+        using Wide = std::conditional_t<sizeof(T) == 1, half, T>;
+        using Bits = detail::BitsOf<T>;
+        const int64_t most = RowsToTurn<T>(shape);
+        for (int64_t row = 0; row < shape.rows; row += most) {
+            const int64_t rows = Min(most, shape.rows - row), pitch = RoundUp(rows, Fractal<T>::kWidth);
+            Fetch(src.data + row, {shape.cols, rows, pitch, src.colStride});
+            const auto stage = loads_.Consume();
+            const auto columns = Widenable<T>(stage->address, shape.cols * pitch),
+                       turned = detail::As<Wide>(stage->address) + elements_ / 2;
+            detail::Turn(detail::As<Bits>(turned), shape.pitch, detail::As<Bits>(columns), pitch,
+                         {0, 0, shape.cols, rows});
+            AwaitVectorUnit();
+            detail::Convert(dst + row * shape.pitch, turned, rows * shape.pitch);
         }
     }
 

@@ -25,6 +25,15 @@ void Unary(const CpuTile& dst, const CpuTile& src, const Spare&... /*spare*/)
 inline void Fill(const CpuTile& dst, float value) { simd::Apply(UnaryOp::Copy, Native(dst), Native(value)); }
 inline void Negate(const CpuTile& dst, const CpuTile& condition) { Binary<BinaryOp::Equal>(dst, condition, 0.0F); }
 
+inline void Enumerate(const CpuTile& dst, float first, int64_t count)
+{
+    for (int32_t i = 0; i < count; ++i) dst.address[i] = first + static_cast<float>(i);
+}
+inline void EnumerateRows(const CpuTile& dst, float first, const CpuTile& /*spare*/)
+{
+    Enumerate(dst, first, dst.rows);
+}
+
 template <bool kBoth>
 void Join(const CpuTile& dst, const CpuTile& a, const CpuTile& b)
 {

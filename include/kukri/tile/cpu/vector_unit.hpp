@@ -64,6 +64,19 @@ public:
         return {into.address, into.rows, into.cols, src.rowStride == 0 && into.rows > 1 ? 0 : cols, spread};
     }
 
+    Tile LoadScaled(const Tile& into, const Strided<const float>& src, float factor) const
+    {
+        if (factor == 1) return Load(into, src);
+        detail::Binary<BinaryOp::Mul>(into, Load(into, src), factor);
+        return into;
+    }
+
+    void LoadBits(const Tile& condition, const __gm__ uint8_t* bits, int64_t bytesPerRow) const
+    {
+        detail::Fill(condition, 1);
+        simd::KeepWhere(detail::Native(condition), detail::Native(condition), (const uint8_t*)bits, bytesPerRow);
+    }
+
     template <class T>
     void Prefetch(const Tile& /*shape*/, const Strided<const T>& /*src*/) const
     {

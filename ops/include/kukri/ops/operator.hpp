@@ -53,6 +53,7 @@ struct AttributeSpec {
     std::string name;
     Attribute byDefault; ///< also fixes the type
     std::string help;
+    std::vector<std::string> words{}; ///< strings that it takes besides its type
 };
 
 /// One supported combination of types. An absent optional input matches any.

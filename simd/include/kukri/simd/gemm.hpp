@@ -59,6 +59,22 @@ struct QuantizedRef {
 /// Makes two values of each of `bytes`.
 void UnpackInt4(int8_t* dst, const void* src, int64_t bytes);
 
+/// One axis of a convolution. `before` is the padding at its start.
+struct WindowAxis {
+    int64_t extent, outputs, taps, stride, dilation, before;
+};
+
+/// The windows of dense images as a matrix, which is only ever made a few lines at a time. With `channelsLast` it is A:
+/// a row for each output pixel of each image, and K in the order (y, x, channel). Otherwise it is B: a column for each
+/// output pixel of one image, and K in the order (channel, y, x).
+struct Windows {
+    const void* data;
+    WindowAxis down, across;
+    int64_t channels;
+    int64_t allChannels; ///< of the images, of which those may be one group
+    bool channelsLast;
+};
+
 struct GemmProblem {
     int64_t m = 0, n = 0, k = 0;
     DType input = DType::Float32;  ///< of A and B: any but Int32
@@ -82,6 +98,9 @@ struct GemmProblem {
     int64_t firstPackedCol = 0; ///< where in `packedB` B starts: a multiple of 64
     QuantizedRef quantizedB{};  ///< stands in for `b`, unless it has 0 bits
     int64_t toNextB = 0;        ///< elements from `b` to a B like it that this thread will need next, or 0
+
+    const Windows* windows = nullptr; ///< stand in for `a` or `b`
+    bool biasPerRow = false;          ///< the bias has m values, of the accumulator's type
 };
 
 /// Overrides for a plan's choices; 0 leaves a choice to the plan.
@@ -150,6 +169,10 @@ private:
     struct Job;
     struct Scratch;
     class PanelLoop;
+
+    /// Whether C may be computed in any way, or only by panels of B over all of K.
+    bool IsFree() const { return problem_.cGroupStride == 0 && problem_.windows == nullptr && !problem_.biasPerRow; }
+    bool UnfoldsB() const { return problem_.windows != nullptr && !problem_.windows->channelsLast; }
 
     void ChooseRoles();
     void ChoosePath();
