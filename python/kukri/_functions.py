@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from inspect import Parameter, Signature
-from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -47,26 +46,35 @@ def _attribute(value: Any, owner: str) -> bool | int | float | str | list[int]:
     raise TypeError(f"{owner} cannot be a {type(value).__name__}")
 
 
+def _bind(positional: list[str], args: tuple[Any, ...], kwargs: dict[str, Any], owner: str) -> dict[str, Any]:
+    """Much quicker than Signature.bind. The registry itself finds what is missing."""
+    if len(args) > len(positional):
+        raise TypeError(f"{owner}: too many positional arguments; it takes {', '.join(positional)}")
+    given = dict(zip(positional, args, strict=False))
+    if twice := given.keys() & kwargs.keys():
+        raise TypeError(f"{owner}: multiple values for argument {min(twice)!r}")
+    return given | kwargs
+
+
 def make_function(op: _core.Operator) -> Callable[..., Any]:
     name = op.name
     signature = _signature(op)
+    owners = {key: f"{name}: {key}" for key in signature.parameters}
     input_names = [spec.name for spec in op.inputs]
-    # A call with no more arguments than this needs no binding.
-    leading_inputs = len(list(takewhile(input_names.__contains__, op.positional or input_names)))
+    positional = op.positional or input_names
 
     def function(*args: Any, target: str = "cpu", chip: str | None = None, **kwargs: Any) -> Any:
-        if not isinstance(target, str) or not isinstance(chip, str | None):
+        if not isinstance(target, str) or not (chip is None or isinstance(chip, str)):
             raise TypeError(f"{name}: target and chip must be strings")
-        try:
-            given = signature.bind(*args, **kwargs).arguments if kwargs or len(args) > leading_inputs else None
-        except TypeError as error:
-            raise TypeError(f"{name}: {error}") from None
-        values = args if given is None else [given.pop(key, None) for key in input_names]
+        if unknown := kwargs.keys() - owners.keys():
+            raise TypeError(f"{name}: got an unexpected keyword argument {min(unknown)!r}")
+        given = _bind(positional, args, kwargs, name)
+        values = [given.pop(key, None) for key in input_names]
         inputs = [
-            None if value is None else _arrays.export(value, f"{name}: {key}")
-            for key, value in zip(input_names, values, strict=False)
+            None if value is None else _arrays.export(value, owners[key])
+            for key, value in zip(input_names, values, strict=True)
         ]
-        attributes = {key: _attribute(v, f"{name}: {key}") for key, v in (given or {}).items() if v is not None}
+        attributes = {key: _attribute(value, owners[key]) for key, value in given.items() if value is not None}
         allocate = _arrays.allocate_torch if any(map(_arrays.is_torch, values)) else _arrays.allocate_numpy
         results = op.run(inputs, attributes, target, chip or "", allocate)
         return results[0] if len(results) == 1 else tuple(results)
