@@ -24,6 +24,7 @@ TensorDesc Describe(const Array& array, DType type)
 {
     if (static_cast<int64_t>(array.itemsize()) != SizeOf(type))
         throw TypeError("an array's dtype is not the one named");
+    if (array.data() == nullptr && array.size() > 0) throw ValueError("an array has a shape, but no memory");
     TensorDesc desc{type, {}, {}};
     for (size_t dim = 0; dim < array.ndim(); ++dim) {
         desc.shape.push_back(static_cast<int64_t>(array.shape(dim)));

@@ -38,14 +38,16 @@ def export(value: Any, owner: str) -> tuple[Any, str]:
 
 def _export_torch(tensor: Any, owner: str) -> tuple[Any, str]:
     torch = sys.modules["torch"]
-    name = _core.parse_dtype(dtype_name(tensor.dtype), owner)
-    if tensor.device.type != "cpu":
+    name = _core.parse_dtype(str(tensor.dtype).removeprefix("torch."), owner)
+    if not tensor.is_cpu:
         raise ValueError(f"{owner} is on device {tensor.device}; move it with .cpu()")
     if tensor.layout != torch.strided or tensor.is_nested:
         raise TypeError(f"{owner} is not a dense tensor; convert it with .to_dense()")
     if tensor.requires_grad and torch.is_grad_enabled():
         raise ValueError(f"{owner} requires a gradient, which this call does not record; use torch.no_grad()")
-    return tensor.detach().resolve_neg(), name
+    # A capsule is several times quicker than __dlpack__. Subclasses, which may have no storage, keep their say.
+    plain = type(tensor) in (torch.Tensor, torch.nn.Parameter) and not tensor.is_neg()
+    return torch.to_dlpack(tensor) if plain else tensor.detach().resolve_neg(), name
 
 
 def _exportable(array: Any) -> Any:
@@ -61,4 +63,4 @@ def allocate_numpy(shape: list[int], dtype: str) -> tuple[Any, Any]:
 def allocate_torch(shape: list[int], dtype: str) -> tuple[Any, Any]:
     torch = sys.modules["torch"]
     tensor = torch.empty(shape, dtype=getattr(torch, dtype), device="cpu")
-    return tensor, tensor
+    return tensor, torch.to_dlpack(tensor) if type(tensor) is torch.Tensor else tensor

@@ -79,6 +79,7 @@ def test_output_in_the_accumulators_type(dtype, target):
         ((ONES, ONES), {"target": "sim", "chip": "310"}, ValueError, "910B1"),
         ((torch.ones(3, 3, requires_grad=True), ONES), {}, ValueError, "a requires a gradient"),
         ((torch.ones(3, 3, device="meta"), ONES), {}, ValueError, "a is on device meta"),
+        ((torch._efficientzerotensor(3, 3), ONES), {}, ValueError, "no memory"),
         ((np.ones((10**7, 1), np.float32), np.ones((1, 10**7), np.float32)), {}, MemoryError, "GiB are available"),
     ],
 )
