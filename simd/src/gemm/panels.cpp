@@ -116,8 +116,9 @@ private:
     Prefetch RunsOfY(int64_t col, int64_t k, int64_t cols, int64_t depth) const
     {
         if (const PackedMatrix* packed = plan_.problem_.packedB) {
-            return {PanelAt(col) + k * packed->stepBytes_, CeilDiv(cols, kernels_.panelCols),
-                    depth * packed->stepBytes_, packed->panelBytes_, 0};
+            const int64_t group = kernels_.valuesPerWord;
+            return {PanelAt(col) + k / group * packed->stepBytes_, CeilDiv(cols, kernels_.panelCols),
+                    CeilDiv(depth, group) * packed->stepBytes_, packed->panelBytes_, 0};
         }
         const int64_t bytes = SizeOf(plan_.problem_.input);
         const Operand y = job_.y.At(col, k);
@@ -184,16 +185,21 @@ private:
             return buffer;
         }
 
-        char* first = PanelAt(block.col);
-        if (!plan_.packY_) {
-            return {first + k / kernels_.valuesPerWord * packed->stepBytes_, packed->panelBytes_, packed->stepBytes_};
-        }
+        const Panels stored{PanelAt(block.col) + k / kernels_.valuesPerWord * packed->stepBytes_, packed->panelBytes_,
+                            packed->stepBytes_};
+        if (!plan_.packY_) return stored;
+        const Panels copy{scratch_, CeilDiv(depth, kernels_.valuesPerWord) * stored.stepBytes, stored.stepBytes};
         for (int64_t panel = 0; panel * panelCols < block.cols; ++panel) {
-            const Operand stored{first + panel * packed->panelBytes_, SizeOf(packed->type_), packed->stepBytes_};
-            kernels_.pack({buffer.data + panel * buffer.panelBytes, 0, stepBytes}, stored.At(0, k),
-                          std::min(panelCols, block.cols - panel * panelCols), depth, nullptr);
+            const char* from = stored.data + panel * stored.panelBytes;
+            if (kernels_.widens) {
+                kernels_.pack({buffer.data + panel * buffer.panelBytes, 0, stepBytes},
+                              {from, SizeOf(packed->type_), stored.stepBytes},
+                              std::min(panelCols, block.cols - panel * panelCols), depth, nullptr);
+            } else {
+                std::memcpy(copy.data + panel * copy.panelBytes, from, copy.panelBytes);
+            }
         }
-        return buffer;
+        return kernels_.widens ? buffer : copy;
     }
 
     /// A vector's worth of lines at a time, through the staging area, which is free until x needs it.

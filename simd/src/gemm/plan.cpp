@@ -176,6 +176,9 @@ void GemmPlan::ChooseBlocks(const GemmTuning& tuning)
     int64_t blockWords = L2Bytes() / 2 / kWordBytes; // the other half is for x and the sums passing through
     int64_t steps = std::min<int64_t>(768, blockWords / 128);
 
+    // On Intel's servers, lines that several cores read do not stay in L2. So each thread takes its own copy.
+    if (threads_ > 1 && tileRows_ < rows_ && tileRows_ >= 4 * kBandRows) packY_ = true;
+
     const bool comesCold = problem_.k > L2Bytes() / bytes / cols_ || (problem_.toNextB != 0 && !swapped_);
     const bool streamsY = rows_ <= 128 && problem_.quantizedB.bits == 0 && !UnfoldsB() && comesCold;
     if (streamsY && fromSource) {
@@ -188,6 +191,11 @@ void GemmPlan::ChooseBlocks(const GemmTuning& tuning)
         prefetchY_ = true;
         steps = 96;
         blockWords = steps * ColumnUnit(*kernels_);
+    } else if (streamsY && rows_ >= 16) {
+        // The first strip fetches a block, unless the strips of the block before have. Fewer rows only stream.
+        prefetchY_ = true;
+        blockWords /= 4;
+        steps = 256;
     } else if (cols_ <= kernels_->panelCols) {
         // x is used once. In place it streams best in long runs; converted, a strip must stay in L1.
         const bool converted =

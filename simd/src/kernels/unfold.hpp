@@ -23,18 +23,28 @@ public:
         Place at{part.row / across.outputs % down.outputs, part.row % across.outputs};
         const char* image = static_cast<const char*>(windows.data) +
                             part.row / across.outputs / down.outputs * down.extent * across.extent * pixel;
+        const int64_t total = part.cols * bytes, firstByte = part.col * bytes - skipped * tap;
+        const Place step{down.dilation * across.extent * pixel, across.dilation * pixel};
+        const Place lastInside{down.extent - 1 - (down.taps - 1) * down.dilation,
+                               across.extent - 1 - (across.taps - 1) * across.dilation};
         for (int64_t row = 0; row < part.rows; ++row, dst += pitch) {
+            const Place corner{at.y * down.stride - down.before, at.x * across.stride - across.before};
+            const int64_t start = (corner.y * across.extent + corner.x) * pixel;
+            const bool inside = corner.y >= 0 && corner.y <= lastInside.y && corner.x >= 0 && corner.x <= lastInside.x;
             Place offset = firstTap;
-            for (int64_t done = 0, from = part.col * bytes - skipped * tap; done < part.cols * bytes; from = 0) {
-                const int64_t count = Isa::Min(run - from, part.cols * bytes - done);
-                const int64_t y = at.y * down.stride + offset.y * down.dilation - down.before;
-                const int64_t x = at.x * across.stride + offset.x * across.dilation - across.before;
-                const int64_t first = Clamp(-x * tap - from, 0, count);
-                const int64_t end =
-                    y < 0 || y >= down.extent ? first : Clamp((across.extent - x) * tap - from, first, count);
-                if (end - first < count) Zero(dst + done, count);
-                if (first < end)
-                    Copy(dst + done + first, image + ((y * across.extent + x) * pixel + from + first), end - first);
+            for (int64_t done = 0, from = firstByte; done < total; from = 0) {
+                const int64_t count = Isa::Min(run - from, total - done);
+                const int64_t source = start + offset.y * step.y + offset.x * step.x + from;
+                if (__builtin_expect(inside, 1)) {
+                    Copy(dst + done, image + source, count);
+                } else {
+                    const int64_t y = corner.y + offset.y * down.dilation, x = corner.x + offset.x * across.dilation;
+                    const int64_t first = Clamp(-x * tap - from, 0, count);
+                    const int64_t end =
+                        y < 0 || y >= down.extent ? first : Clamp((across.extent - x) * tap - from, first, count);
+                    if (end - first < count) Zero(dst + done, count);
+                    if (first < end) Copy(dst + done + first, image + (source + first), end - first);
+                }
                 done += count;
                 offset.Advance(joined, across.taps);
             }
