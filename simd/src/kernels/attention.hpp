@@ -160,7 +160,7 @@ private:
         const int64_t linePitch = product.linePitch, stepPitch = product.stepPitch;
         const char *x = product.x + line * linePitch, *y = product.panel;
         Floats sums[kLines][kVectors] = {};
-        _Pragma("GCC unroll 2") for (int64_t left = product.steps; left > 0;
+        _Pragma("GCC unroll 1") for (int64_t left = product.steps; left > 0;
                                      --left, x += stepPitch, y += kWidth * kWordBytes)
         {
             Words ys[kVectors];
@@ -177,10 +177,13 @@ private:
         const float* kept = product.kept;
         const float scale = product.scale;
         KUKRI_UNROLL
-        for (int i = 0; i < kLines * kVectors; ++i) {
-            const int r = i / kVectors, v = i % kVectors;
-            float* at = out + r * kWidth + v * kLanes;
-            Put(at, kept == nullptr ? sums[r][v] * scale : Isa::MulAdd(sums[r][v], Get(at), Get(kept + v * kLanes)));
+        for (int v = 0; v < kVectors; ++v) {
+            KUKRI_UNROLL
+            for (int r = 0; r < kLines; ++r) {
+                float* at = out + r * kWidth + v * kLanes;
+                Put(at,
+                    kept == nullptr ? sums[r][v] * scale : Isa::MulAdd(sums[r][v], Get(at), Get(kept + v * kLanes)));
+            }
         }
     }
 };
