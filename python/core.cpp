@@ -25,12 +25,8 @@ TensorDesc Describe(const Array& array, DType type)
     if (static_cast<int64_t>(array.itemsize()) != SizeOf(type))
         throw TypeError("an array's dtype is not the one named");
     if (array.data() == nullptr && array.size() > 0) throw ValueError("an array has a shape, but no memory");
-    TensorDesc desc{type, {}, {}};
-    for (size_t dim = 0; dim < array.ndim(); ++dim) {
-        desc.shape.push_back(static_cast<int64_t>(array.shape(dim)));
-        desc.strides.push_back(array.stride(dim));
-    }
-    return desc;
+    return {type, Dims(array.shape_ptr(), array.shape_ptr() + array.ndim()),
+            Dims(array.stride_ptr(), array.stride_ptr() + array.ndim())};
 }
 
 /// `allocate(shape, dtype)` returns a new dense array for the caller, and a view of it that can be exported.
@@ -39,6 +35,8 @@ nb::list Run(const Operator& op, const std::vector<Input>& arrays, const Attribu
 {
     Problem problem{{}, attributes};
     std::vector<const void*> inputs;
+    problem.inputs.reserve(arrays.size());
+    inputs.reserve(arrays.size());
     for (const Input& input : arrays) {
         problem.inputs.emplace_back();
         if (input) problem.inputs.back() = Describe(input->first, ParseDType(input->second, "an input"));

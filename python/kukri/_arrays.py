@@ -1,6 +1,7 @@
 """NumPy arrays and torch tensors, in and out. torch is used only if the caller has imported it."""
 
 import sys
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,11 @@ def dtype_name(dtype: Any) -> str:
     return str(np.dtype(dtype).name)
 
 
+@cache
+def _checked_name(dtype: Any, owner: str) -> str:
+    return _core.parse_dtype(dtype_name(dtype), owner)
+
+
 def export(value: Any, owner: str) -> tuple[Any, str]:
     """A view that the C++ side can read, and its dtype. `owner` names the argument in errors."""
     if is_torch(value):
@@ -30,7 +36,7 @@ def export(value: Any, owner: str) -> tuple[Any, str]:
         value = np.from_dlpack(value)
     if type(value).__name__ == "MaskedArray":
         raise TypeError(f"{owner} is a masked array; choose what its holes hold with .filled()")
-    name = _core.parse_dtype(value.dtype.name, owner)
+    name = _checked_name(value.dtype, owner)
     if not (value.dtype.isnative and value.flags.aligned):
         value = value.astype(value.dtype.newbyteorder("="))
     return _exportable(np.asarray(value)), name
@@ -38,10 +44,10 @@ def export(value: Any, owner: str) -> tuple[Any, str]:
 
 def _export_torch(tensor: Any, owner: str) -> tuple[Any, str]:
     torch = sys.modules["torch"]
-    name = _core.parse_dtype(str(tensor.dtype).removeprefix("torch."), owner)
+    name = _checked_name(tensor.dtype, owner)
     if not tensor.is_cpu:
         raise ValueError(f"{owner} is on device {tensor.device}; move it with .cpu()")
-    if tensor.layout != torch.strided or tensor.is_nested:
+    if tensor.layout is not torch.strided or tensor.is_nested:
         raise TypeError(f"{owner} is not a dense tensor; convert it with .to_dense()")
     if tensor.requires_grad and torch.is_grad_enabled():
         raise ValueError(f"{owner} requires a gradient, which this call does not record; use torch.no_grad()")

@@ -93,9 +93,11 @@ private:
     {
         for (int64_t key = keys.first; key < keys.end;) {
             const auto run = KeysAt<Arch::Cpu>(args_, array, *task_, key, keys.end, 0);
-            for (int64_t i = 0; i < run.Rows(); ++i)
-                *rows++ = (const void*)(run.address.pointer + i * run.layout.pitch);
-            key += run.Rows();
+            const auto* row = (const T*)run.address.pointer;
+            const int64_t count = run.Rows(), pitch = run.layout.pitch;
+            for (int64_t i = 0; i < count; ++i) rows[i] = row + i * pitch;
+            rows += count;
+            key += count;
         }
     }
 

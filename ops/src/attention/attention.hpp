@@ -26,7 +26,7 @@ struct HeadsView {
 
 /// Reads (..., heads, tokens, row), or (..., tokens, heads, row). Empty if the leading dimensions are not evenly
 /// spaced.
-std::optional<HeadsView> AsHeads(TensorDesc tensor, bool tokensFirst);
+std::optional<HeadsView> AsHeads(const TensorDesc& tensor, bool tokensFirst);
 
 /// The tiling data. q and k are the first two inputs.
 struct AttentionCall {

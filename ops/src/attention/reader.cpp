@@ -60,11 +60,11 @@ private:
     /// What is not evenly spaced will be copied. `rank` is 0 for any from 2.
     HeadsView View(int input, bool tokensFirst, size_t rank, const char* wanted) const
     {
-        TensorDesc tensor = *problem_.inputs[input];
+        const TensorDesc& tensor = *problem_.inputs[input];
         if (rank == 0 ? tensor.shape.size() < 2 : tensor.shape.size() != rank)
             Refuse(Has(input), "; it must be ", wanted);
-        if (!AsHeads(tensor, tokensFirst)) tensor = TensorDesc::Dense(tensor.type, tensor.shape);
-        return AsHeads(tensor, tokensFirst).value();
+        const std::optional<HeadsView> view = AsHeads(tensor, tokensFirst);
+        return view ? *view : AsHeads(TensorDesc::Dense(tensor.type, tensor.shape), tokensFirst).value();
     }
 
     void ReadQueries(AttentionForm form)
@@ -185,18 +185,16 @@ private:
 
 } // namespace
 
-std::optional<HeadsView> AsHeads(TensorDesc tensor, bool tokensFirst)
+std::optional<HeadsView> AsHeads(const TensorDesc& tensor, bool tokensFirst)
 {
-    while (tensor.shape.size() < 4) {
-        tensor.shape.insert(tensor.shape.begin(), 1);
-        tensor.strides.insert(tensor.strides.begin(), 0);
-    }
-    const Dims &shape = tensor.shape, strides = BroadcastStrides(tensor, shape);
-    const size_t last = shape.size() - 1, head = last - (tokensFirst ? 1 : 2), token = last - (tokensFirst ? 2 : 1);
-    HeadsView view{1, shape[head], shape[token], shape[last], {0, strides[head], strides[token]}};
-    for (size_t dim = last - 2; dim-- > 0; view.batch *= shape[dim]) {
-        if (view.batch == 1) view.strides.batch = strides[dim];
-        if (shape[dim] > 1 && view.batch > 0 && strides[dim] != view.batch * view.strides.batch) return std::nullopt;
+    // Dimensions count from the last.
+    const size_t rank = tensor.shape.size(), head = tokensFirst ? 1 : 2, token = tokensFirst ? 2 : 1;
+    const auto extent = [&](size_t dim) { return dim < rank ? tensor.shape[rank - 1 - dim] : 1; };
+    const auto stride = [&](size_t dim) { return extent(dim) == 1 ? 0 : tensor.strides[rank - 1 - dim]; };
+    HeadsView view{1, extent(head), extent(token), extent(0), {0, stride(head), stride(token)}};
+    for (size_t dim = 3; dim < rank; view.batch *= extent(dim++)) {
+        if (view.batch == 1) view.strides.batch = stride(dim);
+        if (extent(dim) > 1 && view.batch > 0 && stride(dim) != view.batch * view.strides.batch) return std::nullopt;
     }
     return view;
 }

@@ -82,7 +82,7 @@ private:
         {
             KUKRI_UNROLL
             for (int k = 0; k < kKeys; ++k) {
-                if (col * Format::kBytes % kCacheLine == 0) __builtin_prefetch(later[k] + col * Format::kBytes, 0, 2);
+                if (col * Format::kBytes % kCacheLine == 0) __builtin_prefetch(later[k] + col * Format::kBytes, 0, 3);
                 const Floats values = Format::Load(keys[k], col, lanes);
                 KUKRI_UNROLL
                 for (int r = 0; r < kRows; ++r)
@@ -132,7 +132,7 @@ private:
             KUKRI_UNROLL
             for (int v = 0; v < kVectors; ++v) {
                 if (v * kLanes * Format::kBytes % kCacheLine == 0)
-                    __builtin_prefetch(later + (col + v * kLanes) * Format::kBytes, 0, 2);
+                    __builtin_prefetch(later + (col + v * kLanes) * Format::kBytes, 0, 3);
                 const Floats values = Format::Load(from, col + v * kLanes, kVectors == 1 ? lanes : kLanes);
                 KUKRI_UNROLL
                 for (int r = 0; r < kRows; ++r)
