@@ -116,14 +116,19 @@ private:
     Prefetch RunsOfY(int64_t col, int64_t k, int64_t cols, int64_t depth) const
     {
         if (const PackedMatrix* packed = plan_.problem_.packedB) {
-            const int64_t group = kernels_.valuesPerWord;
-            return {PanelAt(col) + k / group * packed->stepBytes_, CeilDiv(cols, kernels_.panelCols),
-                    CeilDiv(depth, group) * packed->stepBytes_, packed->panelBytes_, 0};
+            return {PanelAt(col) + StoredBytes(k), CeilDiv(cols, kernels_.panelCols), StoredBytes(depth),
+                    packed->panelBytes_, 0};
         }
         const int64_t bytes = SizeOf(plan_.problem_.input);
         const Operand y = job_.y.At(col, k);
         return y.depthStride == bytes ? Prefetch{y.data, cols, depth * bytes, y.lineStride, 0}
                                       : Prefetch{y.data, depth, cols * bytes, y.depthStride, 0};
+    }
+
+    /// Of so much K in a pre-packed panel. Values that are widened later have a step each.
+    int64_t StoredBytes(int64_t depth) const
+    {
+        return (kernels_.widens ? depth : CeilDiv(depth, kernels_.valuesPerWord)) * plan_.problem_.packedB->stepBytes_;
     }
 
     char* PanelAt(int64_t col) const
@@ -185,10 +190,9 @@ private:
             return buffer;
         }
 
-        const Panels stored{PanelAt(block.col) + k / kernels_.valuesPerWord * packed->stepBytes_, packed->panelBytes_,
-                            packed->stepBytes_};
+        const Panels stored{PanelAt(block.col) + StoredBytes(k), packed->panelBytes_, packed->stepBytes_};
         if (!plan_.packY_) return stored;
-        const Panels copy{scratch_, CeilDiv(depth, kernels_.valuesPerWord) * stored.stepBytes, stored.stepBytes};
+        const Panels copy{scratch_, StoredBytes(depth), stored.stepBytes};
         for (int64_t panel = 0; panel * panelCols < block.cols; ++panel) {
             const char* from = stored.data + panel * stored.panelBytes;
             if (kernels_.widens) {
