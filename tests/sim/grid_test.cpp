@@ -75,6 +75,23 @@ TEST_P(Grid, TheCubeWaitsForBothItsVectorCores)
                 HasSubstr("deadlock: CrossCoreWaitFlag: waits for cross-core flag 2"));
 }
 
+TEST_P(Grid, AWaitOnMemoryEndsAtAnyAddress)
+{
+    constexpr int kLines = 512, kWordsInLine = 16;
+    const DeviceBytes memory(kLines * 64);
+    aclrtMemset(memory.Data(), kLines * 64, 0, kLines * 64);
+    const auto kernel = [&] {
+        for (int line = 0; line < kLines; ++line) {
+            GlobalTensor<int32_t> word = memory.As<int32_t>()[line * kWordsInLine];
+            if (GetBlockIdx() == line % 2) word.SetValue(0, 1);
+            do {
+                DataCacheCleanAndInvalid<int32_t, CacheLine::SINGLE_CACHE_LINE>(word);
+            } while (word.GetValue(0) == 0);
+        }
+    };
+    EXPECT_EQ(RunKernel({sim::kVectorKernel, 2}, kernel), "");
+}
+
 TEST_P(Grid, TheLowestFaultingBlockIsReported)
 {
     const auto kernel = [] {

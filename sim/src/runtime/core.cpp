@@ -99,8 +99,10 @@ void Core::Yield()
 void Core::Poll(uint64_t address)
 {
     const auto tag = static_cast<uint32_t>(address) | 1U;
-    uint32_t& slot = readsSinceStore_[address * 0x9E3779B97F4A7C15U >> 58];
-    readAgain_ = std::exchange(slot, tag) == tag;
+    // Two to a set, or the two looks of one loop could evict each other for ever.
+    auto& [newer, older] = readsSinceStore_[address * 0x9E3779B97F4A7C15U >> 58];
+    readAgain_ = newer == tag || older == tag;
+    if (!readAgain_) older = std::exchange(newer, tag);
     if (readAgain_ && ++repeatedReads_ % kSpin == 0) Yield();
 }
 
@@ -185,7 +187,7 @@ bool Core::Issue(const CallStack* at)
         std::atomic_thread_fence(std::memory_order_acq_rel); // a semaphore in GM may guard data of another thread
         if (access.write) {
             instruction_.atomic = state.atomic.op != AtomicOp::None && instruction_.pipe != PIPE_S;
-            readsSinceStore_.fill(0);
+            readsSinceStore_.fill({});
             repeatedReads_ = 0;
         } else if (access.footprint.End() - access.footprint.offset <= LaunchChecker::kLargestPoll) {
             Poll(access.operand.address + access.footprint.offset);

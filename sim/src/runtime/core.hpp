@@ -205,7 +205,7 @@ private:
     std::function<bool()> ready_;
     std::vector<char> blockLocals_;
 
-    std::array<uint32_t, 64> readsSinceStore_{};
+    std::array<std::array<uint32_t, 2>, 64> readsSinceStore_{};
     int repeatedReads_ = 0;
     bool readAgain_ = false;
 
