@@ -123,15 +123,11 @@ std::string TypeName(const std::string& descr)
     return Concat("of type '", descr.substr(0, 16), "'");
 }
 
-const char* TypeCode(DType type)
+std::string TypeCode(DType type)
 {
-    switch (type) {
-        case DType::Float32: return "<f4";
-        case DType::Float16: return "<f2";
-        case DType::BFloat16: return "<V2";
-        case DType::Int8: return "|i1";
-        default: return "<i4";
-    }
+    if (type == DType::BFloat16) return "<V2";
+    const char kind = NameOf(type)[0]; // f, i, u or b
+    return Concat(SizeOf(type) == 1 ? '|' : '<', kind, SizeOf(type));
 }
 
 } // namespace

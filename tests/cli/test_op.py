@@ -136,3 +136,16 @@ def test_unknown_operator(cli):
     result = cli("op", "matmull", "a.npy", "-o", "c.npy")
     assert (result.returncode, result.stderr.count("\n")) == (2, 1)
     assert "no operator 'matmull'" in result.stderr
+
+
+def test_packed_weights_go_from_one_file_to_the_next(cli, tmp_path):
+    rng = np.random.default_rng(0)
+    x, w = rng.standard_normal((3, 64), np.float32), rng.integers(-7, 8, (5, 64)).astype(np.float32)
+    w[:, 0] = 7  # so that the scale is 1, and nothing is rounded
+    np.save(tmp_path / "x.npy", x)
+    np.save(tmp_path / "w.npy", w)
+    assert cli("op", "quantize_weights", "w.npy", "--bits", 4, "-o", "q.npy", "-o", "s.npy").returncode == 0
+    packed = np.load(tmp_path / "q.npy")
+    assert (packed.dtype, packed.shape) == (np.uint8, (5, 32))
+    assert cli("op", "quant_matmul", "x.npy", "q.npy", "s.npy", "-o", "y.npy").returncode == 0
+    np.testing.assert_allclose(np.load(tmp_path / "y.npy"), x @ w.T, atol=1e-4)
