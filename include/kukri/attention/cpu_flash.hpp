@@ -109,7 +109,7 @@ private:
             const CpuTile strip{scores.data + (row - firstRow) * scores.pitch, run.count, scores.cols, scores.pitch};
             const CpuTile changed = Filter::Apply(args_, unit_, *task_, run, {key, key + scores.cols},
                                                   {(const __gm__ float*)strip.address, strip.pitch, 1}, 1);
-            if (!changed.IsAt(strip)) kukri::Copy(strip, changed);
+            if (!changed.IsAt(strip)) Unary<UnaryOp::Copy>(strip, changed);
             row += run.count;
         }
     }
