@@ -116,12 +116,19 @@ public:
             if (!product_) return {};
             tiles_ = OrderOfProduct().Count();
         }
-        const Task task = product_.Part(OrderOfProduct()[next_]);
+        const Task task = product_.Part(OrderOfProduct()[dealing_.inRuns ? PlaceInRun() : next_]);
         next_ += dealing_.cores;
         return task;
     }
 
 private:
+    /// The core has as many of the product's tiles as by turns, but side by side.
+    KUKRI_DEVICE int64_t PlaceInRun() const
+    {
+        const int64_t cores = dealing_.cores, turn = next_ % cores;
+        return turn * (tiles_ / cores) + Min(turn, tiles_ % cores) + next_ / cores;
+    }
+
     KUKRI_DEVICE Order OrderOfProduct() const
     {
         return MakeOrder<Order>({product_.tile.rows, product_.tile.cols, product_.depth}, dealing_.tile, tiling_);
