@@ -3,7 +3,7 @@
 
 #include "attention/trial.hpp"
 #include "kukri/sim/check.hpp"
-#include "kukri/simd/isa.hpp"
+#include "support/sampling.hpp"
 
 namespace kukri::test {
 namespace {
@@ -38,21 +38,16 @@ void Sample(Random& random, int rounds)
 
 TYPED_TEST(Flash, RandomCases)
 {
-    const char* rounds = std::getenv("KUKRI_FUZZ_ROUNDS");
     Random random(0);
-    Sample<TypeParam>(random, rounds != nullptr ? std::stoi(rounds) : 50);
+    Sample<TypeParam>(random, Rounds(50));
 }
 
 TEST(CpuFlash, EachInstructionSet)
 {
-    const std::string usual = simd::ActiveIsa();
-    for (const std::string& isa : simd::AvailableIsas()) {
-        SCOPED_TRACE(isa);
-        simd::SetIsa(isa);
+    ForEachIsa([] {
         Random random(1);
         Sample<Arch::Cpu>(random, 15);
-    }
-    simd::SetIsa(usual);
+    });
 }
 
 TYPED_TEST(Flash, TheLargestTilesAndHeads)

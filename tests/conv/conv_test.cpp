@@ -5,7 +5,7 @@
 #include <random>
 
 #include "kukri/conv/convolution.hpp"
-#include "kukri/simd/isa.hpp"
+#include "support/sampling.hpp"
 
 namespace kukri::test {
 namespace {
@@ -169,21 +169,16 @@ TYPED_TEST_SUITE(Conv, Architectures, );
 
 TYPED_TEST(Conv, RandomCases)
 {
-    const char* rounds = std::getenv("KUKRI_FUZZ_ROUNDS");
     Random random(0);
-    Sample<TypeParam>(random, rounds != nullptr ? std::stoi(rounds) : 50);
+    Sample<TypeParam>(random, Rounds(50));
 }
 
 TEST(CpuConv, EachInstructionSet)
 {
-    const std::string usual = simd::ActiveIsa();
-    for (const std::string& isa : simd::AvailableIsas()) {
-        SCOPED_TRACE(isa);
-        simd::SetIsa(isa);
+    ForEachIsa([] {
         Random random(1);
         Sample<Arch::Cpu>(random, 15);
-    }
-    simd::SetIsa(usual);
+    });
 }
 
 TYPED_TEST(Conv, LargeFiltersDeepChannelsAndEmptyShapes)

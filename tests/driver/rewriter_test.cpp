@@ -7,6 +7,8 @@
 #include <cstdlib>
 #include <random>
 
+#include "support/sampling.hpp"
+
 namespace kukri::driver {
 namespace {
 
@@ -114,10 +116,9 @@ int main() { k<A<B>, 3><<<f(1), 0, s>>>(x, [] { n::plain<<<1>>>(); }); c ? p<<<1
                                   "=",
                                   "\xB1\x5C",
                                   std::string(1, '\0')};
-    const char* rounds = std::getenv("KUKRI_FUZZ_ROUNDS");
     std::mt19937 random(1);
     int accepted = 0;
-    for (int round = rounds != nullptr ? std::atoi(rounds) : 5000; round > 0; --round) {
+    for (int round = test::Rounds(5000); round > 0; --round) {
         std::string text = seed;
         for (auto edits = random() % 5; edits > 0; --edits) {
             const size_t at = random() % (text.size() + 1);

@@ -1,6 +1,6 @@
 // Prologue x schedule x epilogue x type x awkward shape, and the cube's own int4.
 #include "gemm/family.hpp"
-#include "kukri/simd/isa.hpp"
+#include "support/sampling.hpp"
 
 namespace kukri::test {
 namespace {
@@ -45,15 +45,11 @@ void SampleFewRows()
 
 TEST(QuantizedWeights, FewRowsOnEveryInstructionSet)
 {
-    const std::string usual = simd::ActiveIsa();
-    for (const std::string& isa : simd::AvailableIsas()) {
-        SCOPED_TRACE(isa);
-        simd::SetIsa(isa);
+    ForEachIsa([] {
         SampleFewRows<float, W4>();
         SampleFewRows<Bf16, W4>();
         SampleFewRows<half, W8>();
-    }
-    simd::SetIsa(usual);
+    });
 }
 
 } // namespace

@@ -5,6 +5,7 @@
 
 #include "kukri/gemm/tiling/generator.hpp"
 #include "measure.hpp"
+#include "support/sampling.hpp"
 
 namespace kukri::ops {
 namespace {
@@ -60,10 +61,9 @@ void Wander(const Call& call, Random& random)
 
 TEST(Choices, AllGiveTheRightResult)
 {
-    const char* rounds = std::getenv("KUKRI_FUZZ_ROUNDS");
     Random random(1);
     for (const Operator& op : Operators()) {
-        const int count = op.choices ? (rounds != nullptr ? std::stoi(rounds) : 10) : 1;
+        const int count = op.choices ? test::Rounds(10) : 1;
         for (int round = 0; round < count && !op.onHost && !HasFailure(); ++round) {
             Sizes sizes = RandomSizes(op.workload, random);
             const DType type = op.types[random() % op.types.size()].inputs[0];

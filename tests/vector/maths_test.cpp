@@ -1,7 +1,7 @@
 // The error bounds that docs/expressions.md states, on each architecture and each instruction set.
 #include <cfloat>
 
-#include "kukri/simd/isa.hpp"
+#include "support/sampling.hpp"
 #include "vector/support.hpp"
 
 namespace kukri::test {
@@ -30,14 +30,7 @@ struct Maths : testing::Test {
     template <class Body>
     static void OnEachIsa(const Body& body)
     {
-        const std::string initial = simd::ActiveIsa();
-        for (const std::string& isa :
-             std::is_same_v<ArchTag, Arch::Cpu> ? simd::AvailableIsas() : std::vector{initial}) {
-            SCOPED_TRACE(isa);
-            simd::SetIsa(isa);
-            body();
-        }
-        simd::SetIsa(initial);
+        std::is_same_v<ArchTag, Arch::Cpu> ? ForEachIsa(body) : body();
     }
 
     /// The error may be `relative` units of 2^-23 of the result, and `absolute` such units.

@@ -41,9 +41,11 @@ public:
             char* dst = to.values + key / kGroup * to.valuePitch;
             for (int64_t col = 0; col < to.valueDim; col += kLanes, src += kLanes * Format::kValueBytes) {
                 const int64_t lanes = Isa::Min(kLanes, to.valueDim - col);
-                Isa::Store(dst + col * kWordBytes, lanes == kLanes && keys == kGroup
-                                                       ? Format::template Across<true>(src, pitch, lanes, keys)
-                                                       : Format::template Across<false>(src, pitch, lanes, keys));
+                if (lanes == kLanes && keys == kGroup) {
+                    Isa::Store(dst + col * kWordBytes, Format::template Across<true>(src, pitch, lanes, keys));
+                } else {
+                    Isa::Store(dst + col * kWordBytes, Format::template Across<false>(src, pitch, lanes, keys));
+                }
             }
         }
     }
