@@ -101,7 +101,10 @@ void Compare(const std::vector<cli::NamedSizes>& layers, DType type, int64_t bat
         sizes["batch"] = batch;
         sizes["channels_last"] = options.nchw ? 0 : 1;
         const ops::Call call(op, op.workload.problem(sizes, type), {});
-        const cli::BenchmarkData data(call, 64); // without VNNI, oneDNN's sums saturate beyond that
+        // Without VNNI, oneDNN's sums saturate beyond 64, and it halves the weights, so they are made even.
+        const cli::BenchmarkData data(call, 64);
+        auto* weights = static_cast<int8_t*>(const_cast<void*>(data.inputs[1]));
+        for (int64_t i = 0; type == DType::Int8 && i < call.GetProblem().inputs[1]->Elements(); ++i) weights[i] &= ~1;
         const ConvShape& shape = reinterpret_cast<const ops::ConvCall*>(call.GetTiling().data.data())->shape;
         const Runner ours = type == DType::Float32
                                 ? Ours<float>(shape, data)
