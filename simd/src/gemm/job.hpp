@@ -43,4 +43,10 @@ constexpr int64_t kDotRows = 4096;
 /// Tiles and blocks end on panel borders, so that a column meets the same kernel however C is cut.
 inline int64_t ColumnUnit(const KernelSet& kernels) { return std::max(kernels.panelCols, kGroupCols); }
 
+/// Of so much K in a pre-packed panel. Values that are widened later have a step each.
+inline int64_t StoredSteps(const KernelSet& kernels, int64_t depth)
+{
+    return kernels.widens ? depth : CeilDiv(depth, kernels.valuesPerWord);
+}
+
 } // namespace kukri::simd

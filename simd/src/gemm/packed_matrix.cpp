@@ -6,8 +6,7 @@
 #include <cstring>
 #include <stdexcept>
 
-#include "kernel_set.hpp"
-#include "memory.hpp"
+#include "gemm/job.hpp"
 
 namespace kukri::simd {
 
@@ -26,7 +25,7 @@ PackedMatrix::PackedMatrix(DType type, const MatrixRef& source, int64_t rows, in
     const int64_t width = std::min(kernels_->panelCols, RoundUp(std::max<int64_t>(cols, 1), kernels_->lanes));
     const int64_t panels = CeilDiv(cols, width);
     stepBytes_ = width * (kernels_->widens ? bytes : kWordBytes);
-    panelBytes_ = stepBytes_ * (kernels_->widens ? rows : CeilDiv(rows, kernels_->valuesPerWord));
+    panelBytes_ = stepBytes_ * StoredSteps(*kernels_, rows);
     const int64_t offsetBytes = kernels_->needsOffsets ? panels * width * kWordBytes : 0;
     bytes_ = panels * panelBytes_ + offsetBytes;
     panels_ = Allocate(bytes_);

@@ -125,10 +125,9 @@ private:
                                       : Prefetch{y.data, depth, cols * bytes, y.depthStride, 0};
     }
 
-    /// Of so much K in a pre-packed panel. Values that are widened later have a step each.
     int64_t StoredBytes(int64_t depth) const
     {
-        return (kernels_.widens ? depth : CeilDiv(depth, kernels_.valuesPerWord)) * plan_.problem_.packedB->stepBytes_;
+        return StoredSteps(kernels_, depth) * plan_.problem_.packedB->stepBytes_;
     }
 
     char* PanelAt(int64_t col) const
