@@ -3,6 +3,7 @@
 
 #include "kukri/arch/device_array.hpp"
 #include "kukri/attention/attention.hpp"
+#include "kukri/conv/conv_kernel.hpp"
 #include "kukri/conv/convolution.hpp"
 #include "kukri/elementwise/elementwise.hpp"
 #include "kukri/elementwise/relayout.hpp"

@@ -34,14 +34,26 @@ struct ProjectedQueries {
     using Key = ProjectedQueries;
 };
 
+/// Inside a kernel of your own, this is a whole call if there is no mask and `tiling.splits` is 1. It checks nothing
+/// and fills in nothing, so the strides, `valueDim`, `scale` and `tiling` must all be given.
+template <class ArchTag, class T, class Expression = Score, bool kProjects = false>
+struct AttentionKernel {
+    using Params = AttentionArguments<T, std::decay_t<Expression>>;
+
+    KUKRI_DEVICE void operator()(const Params& args) const
+    {
+        KUKRI_PROBE(*this);
+        std::conditional_t<std::is_same_v<ArchTag, Arch::Cpu>, detail::CpuFlash<T, std::decay_t<Expression>>,
+                           detail::CubeFlash<T, std::decay_t<Expression>, kProjects>>::Run(args);
+    }
+};
+
 template <class ArchTag, class T, class... Options>
 class Attention {
     using Expression = typename detail::Pick<Scores<Score>, Options...>::Type;
     using Device = Runtime<ArchTag>;
     static constexpr bool kOnCpu = std::is_same_v<ArchTag, Arch::Cpu>,
                           kProjects = kIsOneOf<ProjectedQueries, Options...>;
-    using Flash =
-        std::conditional_t<kOnCpu, detail::CpuFlash<T, Expression>, detail::CubeFlash<T, Expression, kProjects>>;
     using Keys = detail::KeySet<detail::key::Scores, ProjectedQueries>;
 
     static_assert(kIsOneOf<T, half, bfloat16_t, float>, "Kukri: attention takes half, bfloat16_t or float");
@@ -52,7 +64,8 @@ class Attention {
                   "Kukri: Scores takes an expression in score, which has no acc and does not Save");
 
 public:
-    using Arguments = AttentionArguments<T, Expression>;
+    using Kernel = AttentionKernel<ArchTag, T, Expression, kProjects>;
+    using Arguments = typename Kernel::Params;
 
     static Status CanImplement(Arguments args)
     {
@@ -79,11 +92,6 @@ public:
     }
 
 private:
-    struct Kernel {
-        using Params = Arguments;
-        KUKRI_DEVICE void operator()(const Params& args) const { Flash::Run(args); }
-    };
-
     /// Checks the arguments, and fills in all that they leave open.
     static Status Complete(Arguments& args, AttentionChoice& choice)
     {

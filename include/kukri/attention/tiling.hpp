@@ -107,6 +107,7 @@ inline AttentionTiling FillInTiling(const AttentionWork& work, bool onCpu, int64
         const int64_t usual = onCpu ? (few ? 1024 : 128) : 1024;
         tiling.keys = Min(usual, RoundUp(Max(work.shape.keys, 1), kKeyBlock));
     }
+    if (work.oneLaunch) tiling.splits = 1;
     if (tiling.splits == 0)
         tiling.splits = ChooseSplits(CountTasks(work, onCpu, tiling.rows), shape.keys, cores, onCpu ? 512 : 256);
     return tiling;

@@ -13,7 +13,8 @@ struct AttentionWork {
     int64_t elementBytes = 2;
     int64_t totalQueries = kNotPacked, totalKeys = kNotPacked;
     int64_t maskBlocks = 0;
-    bool folds = true; ///< heads may share a task
+    bool folds = true;      ///< heads may share a task
+    bool oneLaunch = false; ///< so nothing could join splits
 
     template <class T>
     KUKRI_HOST_DEVICE static AttentionWork Of(const AttentionOperands<T>& args)

@@ -22,6 +22,11 @@ struct Bundles {
     }
 
     KUKRI_HOST_DEVICE int64_t Depth(int64_t ofChannels) const { return RoundUp(ofChannels, c0) * taps; }
+    /// The packed filter's part of a workspace.
+    KUKRI_HOST_DEVICE int64_t PackedBytes(const ConvShape& shape, int64_t elementBytes) const
+    {
+        return RoundUp(shape.outChannels * pitch * elementBytes, 512);
+    }
     KUKRI_HOST_DEVICE bool HasZeros() const { return groups > 1 || channels % c0 != 0; }
 
     int64_t c0, taps;

@@ -98,8 +98,7 @@ public:
         const Plan plan(work_.shape, tiling, work_.elementBytes);
         const ConvShape& shape = work_.shape;
         const int64_t cores = Min(cores_, plan.Tasks());
-        const int64_t images =
-            RoundUp(work_.prepacked ? 0 : shape.outChannels * bundles_.pitch * work_.elementBytes, 512);
+        const int64_t images = work_.prepacked ? 0 : bundles_.PackedBytes(shape, work_.elementBytes);
         const int64_t rings =
             images +
             RoundUp(shape.ChannelsLast() ? 0 : shape.batch * shape.channels * shape.InPixels() * work_.elementBytes,

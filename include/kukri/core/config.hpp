@@ -18,3 +18,8 @@
 #define __gm__
 #endif
 #endif
+
+// Each kernel starts with this. `kukri design` defines it, to see which kernel a tiling key reaches.
+#ifndef KUKRI_PROBE
+#define KUKRI_PROBE(kernel)
+#endif

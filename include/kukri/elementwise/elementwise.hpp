@@ -28,6 +28,7 @@ struct ElementwiseKernel {
     /// Every core of the launch calls this. When it returns, that core's tiles are in memory.
     KUKRI_DEVICE void operator()(const Params& params) const
     {
+        KUKRI_PROBE(*this);
         using Core = ThisCore<ArchTag>;
         if (!Core::HasVectorUnit()) return;
         constexpr VectorNeeds kNeeds = Expression::kNeeds;

@@ -26,9 +26,12 @@ struct RowwiseKernel {
         int64_t outputBytes = 0;
     };
 
+    KUKRI_HOST_DEVICE static auto Pack(const Arguments&... arguments) { return detail::MakePack(arguments...); }
+
     /// Every core of the launch calls this. A row stays on one core.
     KUKRI_DEVICE void operator()(const Params& params) const
     {
+        KUKRI_PROBE(*this);
         using Core = ThisCore<ArchTag>;
         if (!Core::HasVectorUnit()) return;
         if constexpr (std::is_same_v<ArchTag, Arch::Cpu>) {
@@ -93,7 +96,7 @@ struct Rowwise {
         using Kernel = RowwiseKernel<ArchTag, Beside<>, Op, Arguments...>;
         using Checked [[maybe_unused]] = typename detail::CheckUb<Kernel, Beside<>>::Checked;
         using Plain [[maybe_unused]] = detail::Require<std::is_trivially_copyable_v<Op>, CustomOperationNotPlain<Op>>;
-        typename Kernel::Params params{op, detail::MakePack(arguments...), {}};
+        typename Kernel::Params params{op, Kernel::Pack(arguments...), {}};
         detail::ArrayList arrays;
         params.arguments.Visit(arrays);
         params.shape = arrays.CommonShape();

@@ -67,7 +67,11 @@ public:
     static size_t WorkspaceBytes(const Params& params, int cores) { return Loop::WorkspaceBytes(params, cores); }
 
     /// Every core of the launch calls this. When all have returned, C is in memory.
-    KUKRI_DEVICE void operator()(const Params& params) const { Loop::Run(params); }
+    KUKRI_DEVICE void operator()(const Params& params) const
+    {
+        KUKRI_PROBE(*this);
+        Loop::Run(params);
+    }
 };
 
 } // namespace kukri
