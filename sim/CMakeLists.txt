@@ -54,8 +54,16 @@ kukri_library(sim HEADERS_UNDER /kukri-sim
   src/profile/profiler.cpp
   src/profile/reports.cpp
   src/profile/summary.cpp
+  src/project/aclnn.cpp
+  src/project/aclnn_arguments.cpp
+  src/project/call.cpp
+  src/project/definition.cpp
+  src/project/kernel_table.cpp
+  src/project/template_keys.cpp
+  src/project/types.cpp
   src/report.cpp
   src/runtime/acl_binary.cpp
+  src/runtime/acl_descriptions.cpp
   src/runtime/acl_device.cpp
   src/runtime/acl_memory.cpp
   src/runtime/acl_stream.cpp

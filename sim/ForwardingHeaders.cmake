@@ -25,9 +25,17 @@ kukri_forward(kernel_operator.h ${parts} ${nested}
   utils/std/tuple.h utils/std/type_traits.h utils/std/utility.h)
 kukri_forward(kukri/sim/high_level/tiling_structs.hpp kernel_tiling/kernel_tiling.h)
 kukri_forward(tikicpulib.h cpu_debug_launch.h)
-kukri_forward(acl/acl.h runtime/rt.h runtime/rt_ffts.h)
-kukri_forward(graph/tensor.h graph/types.h)
-kukri_forward(tiling/platform/platform_ascendc.h platform/platform_ascendc.h)
+kukri_forward(acl/acl.h acl/acl_op.h acl/acl_op_compiler.h runtime/rt.h runtime/rt_ffts.h)
+kukri_forward(graph/types.h graph/utils/type_utils.h graph/ge_error_codes.h)
+kukri_forward(register/op_def_registry.h register/op_def.h register/op_impl_registry.h register/register.h
+  exe_graph/runtime/infer_datatype_context.h exe_graph/runtime/infer_shape_context.h exe_graph/runtime/shape.h
+  exe_graph/runtime/storage_shape.h exe_graph/runtime/tensor.h exe_graph/runtime/tiling_context.h
+  exe_graph/runtime/tiling_parse_context.h)
+kukri_forward(log/log.h op_log.h opdev/op_log.h utils/log/asc_cpu_log.h)
+kukri_forward(aclnn/acl_meta.h aclnn/aclnn_base.h)
+kukri_forward(tiling/tiling_api.h adv_api/tiling_api.h)
+kukri_forward(tiling/platform/platform_ascendc.h platform/platform_ascendc.h platform/platform_infos_def.h
+  platform/platform_info.h platform/soc_spec.h utils/tiling/platform/platform_ascendc.h)
 
 target_include_directories(kukri_sim PUBLIC $<BUILD_INTERFACE:${KUKRI_FORWARDING_HEADERS}>)
 install(DIRECTORY ${KUKRI_FORWARDING_HEADERS}/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/kukri-sim)

@@ -8,9 +8,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 INCLUDE = ROOT / "sim/include"
-SOURCE = "".join(
-    f'#include "{header}"\n' for header in ("kernel_operator.h", "acl/acl.h", "tiling/tiling_api.h", "tikicpulib.h")
-)
+HEADERS = ("kernel_operator.h", "acl/acl.h", "aclnn/acl_meta.h", "tiling/tiling_api.h", "tikicpulib.h")
+SOURCE = "".join(f'#include "{header}"\n' for header in HEADERS)
 # By the header's directory.
 SECTIONS = {"ascendc": "Basic calls", "vector": "Vector unit", "high_level": "High-level calls", "host": "Host"}
 SHARED_BASES = {"Arena": "TPipe and TBufPool"}

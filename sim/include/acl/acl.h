@@ -3,4 +3,5 @@
 
 #include "acl/acl_base.h"
 #include "acl/acl_binary.h"
+#include "acl/acl_descriptions.h"
 #include "acl/acl_rt.h"

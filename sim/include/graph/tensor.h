@@ -1,18 +1,13 @@
-// The shapes and types that the host's tiling calls take.
+// The shapes that the host's tiling calls take.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <vector>
 
-namespace ge {
+#include "graph/types.h"
 
-// clang-format off
-enum DataType {
-    DT_FLOAT, DT_FLOAT16, DT_INT8, DT_INT32, DT_UINT8, DT_INT16 = 6, DT_UINT16, DT_UINT32, DT_INT64, DT_UINT64,
-    DT_DOUBLE, DT_BOOL, DT_BF16 = 27, DT_UNDEFINED, DT_INT4,
-};
-// clang-format on
+namespace ge {
 
 class Shape {
 public:

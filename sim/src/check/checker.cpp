@@ -46,6 +46,11 @@ void Checker::OnFree(const Allocation& allocation)
 {
     const StreamOrder::Task host = streams.Begin(std::nullopt);
     Access(host, sites.Intern("aclrtFree", allocation.site), Use::Write, allocation.address, allocation.reserved);
+    Forget(allocation);
+}
+
+void Checker::Forget(const Allocation& allocation)
+{
     history.Forget(allocation.address, allocation.address + allocation.reserved);
     shadows.Remove(allocation);
 }

@@ -55,6 +55,8 @@ public:
 
     void OnAllocate(const Allocation& allocation) { shadows.Add(allocation, allocation.poisoned); }
     void OnFree(const Allocation& allocation);
+    /// The same for memory of the runtime's own, which frees it only once the stream is done with it.
+    void Forget(const Allocation& allocation);
     void OnTransfer(const Transfer& transfer);
 
     const CheckOptions options;

@@ -20,6 +20,9 @@ aclError RequireStream(const char* call, aclrtStream stream);
 bool HasFaulted(aclrtStream stream);
 void LeaveFault(aclrtStream stream, aclError code, std::string report);
 
+/// A task of `stream`, as the runtime's own kernels do it: at any alignment.
+aclError CopyOnDevice(void* dst, const void* src, size_t bytes, aclrtStream stream);
+
 /// Stores a call's answer, or refuses the call if there is nowhere to put it.
 template <class T, class Value>
 aclError Answer(const char* call, T* result, const Value& value)

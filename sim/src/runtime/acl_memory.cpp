@@ -88,7 +88,7 @@ aclError CheckCount(const char* call, size_t count, size_t room)
 uint64_t AddressOf(const void* pointer) { return reinterpret_cast<uint64_t>(pointer); }
 
 /// An asynchronous one takes effect at once too; only the checker knows the difference.
-aclError Copy(const Checker::Transfer& copy, aclrtMemcpyKind kind)
+aclError Copy(const Checker::Transfer& copy, aclrtMemcpyKind kind, bool anyAlignment = false)
 {
     if (const aclError error = copy.stream ? RequireStream(copy.call, *copy.stream) : ACL_SUCCESS) return error;
     if (copy.bytes == 0 || copy.rows == 0) return ACL_SUCCESS;
@@ -107,7 +107,7 @@ aclError Copy(const Checker::Transfer& copy, aclrtMemcpyKind kind)
     if (const aclError error =
             CheckSpan(copy.call, "the source", copy.src, span(copy.srcPitch), fromDevice ? Side::Device : Side::Host))
         return error;
-    if (copy.stream && toDevice && fromDevice && (copy.dst | copy.src) % 64 != 0) {
+    if (!anyAlignment && copy.stream && toDevice && fromDevice && (copy.dst | copy.src) % 64 != 0) {
         return Refuse(ACL_ERROR_MEMORY_ADDRESS_UNALIGNED, copy.call,
                       "an asynchronous copy within the device needs addresses aligned to 64 bytes");
     }
@@ -131,6 +131,12 @@ aclError Set(const char* call, std::optional<aclrtStream> stream, void* dst, siz
 }
 
 } // namespace
+
+aclError kukri::sim::CopyOnDevice(void* dst, const void* src, size_t bytes, aclrtStream stream)
+{
+    return Copy({"AutoContiguous", stream, AddressOf(dst), bytes, AddressOf(src), bytes, bytes, 1},
+                ACL_MEMCPY_DEVICE_TO_DEVICE, /*anyAlignment=*/true);
+}
 
 aclError aclrtMalloc(void** pointer, size_t bytes, aclrtMemMallocPolicy /*policy*/)
 {

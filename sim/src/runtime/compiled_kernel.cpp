@@ -174,6 +174,18 @@ int LaunchDescribed(const KernelDescriptor& kernel, int64_t blocks, void* stream
     return LaunchStaged(blocks, 0, stream);
 }
 
+LaunchSettingsScope::LaunchSettingsScope(uint64_t key, int task)
+    : outerKey_(std::exchange(tilingKey, key)),
+      outerType_(std::exchange(chosenType, task < 0 ? std::nullopt : std::optional(TypeOfTask(task))))
+{
+}
+
+LaunchSettingsScope::~LaunchSettingsScope()
+{
+    tilingKey = outerKey_;
+    chosenType = outerType_;
+}
+
 void SetTilingKey(uint64_t key) { tilingKey = key; }
 
 void RunStaged(int64_t blocks)

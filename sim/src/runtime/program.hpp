@@ -1,6 +1,7 @@
 // All that a launch needs to know of its kernel.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,19 @@ struct Program {
     uint64_t tilingKey = 0;
     int64_t dynamicUbBytes = 0;
     char *blockLocals = nullptr, *blockLocalsEnd = nullptr; ///< variables of which each core has a copy
+};
+
+/// While it lives, this thread's launches have a tiling key and, unless `task` is negative, that KERNEL_TYPE_... value.
+class LaunchSettingsScope {
+public:
+    LaunchSettingsScope(uint64_t key, int task);
+    ~LaunchSettingsScope();
+    LaunchSettingsScope(const LaunchSettingsScope&) = delete;
+    LaunchSettingsScope& operator=(const LaunchSettingsScope&) = delete;
+
+private:
+    uint64_t outerKey_;
+    std::optional<KernelType> outerType_;
 };
 
 /// $KUKRI_TIMEOUT, or else `fallback`.

@@ -6,8 +6,17 @@
 enum class NpuArch : uint32_t { DAV_1001 = 1001, DAV_2002 = 2002, DAV_2201 = 2201, DAV_3002 = 3002, DAV_3510 = 3510 };
 
 namespace fe {
-class PlatFormInfos;
+class PlatFormInfos {};
+} // namespace fe
+
+namespace kukri::sim {
+/// What a tiling function is given. There is one chip at a time, so it holds nothing.
+inline fe::PlatFormInfos* PlatformInfo()
+{
+    static fe::PlatFormInfos info;
+    return &info;
 }
+} // namespace kukri::sim
 
 namespace platform_ascendc {
 

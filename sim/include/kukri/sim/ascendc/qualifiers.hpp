@@ -14,7 +14,12 @@
 #define __ca__ __ca__
 #define __cb__ __cb__
 #define __cc__ __cc__
+#ifdef KUKRI_TASK_TYPE // of the one tiling key that is being compiled
+#define KERNEL_TASK_TYPE_DEFAULT(type) __task_type__(KUKRI_TASK_TYPE)
+#define KERNEL_TASK_TYPE(key, type) __task_type__(KUKRI_TASK_TYPE)
+#else
 #define KERNEL_TASK_TYPE_DEFAULT(type) __task_type__(type)
+#endif
 #define __BLOCK_LOCAL__ [[block_local]]
 #else
 #define __cube__
@@ -55,7 +60,9 @@
 #define __simd_callee__
 #define __simt_vf__
 #define __VEC_SCOPE__
+#if !defined(KUKRI_SCAN) && !defined(KERNEL_TASK_TYPE)
 #define KERNEL_TASK_TYPE(key, type)
+#endif
 
 #ifndef GM_ADDR
 #define GM_ADDR __gm__ uint8_t*

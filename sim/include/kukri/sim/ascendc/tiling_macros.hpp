@@ -9,9 +9,9 @@ KUKRI_SIM_CALL uint64_t TilingKey();
 KUKRI_SIM_CALL void ReadTiling(void* dst, uint64_t address, uint64_t bytes);
 
 template <class... Keys>
-KUKRI_SIM_CALL bool TilingKeyIsOneOf(Keys... keys)
+KUKRI_SIM_CALL constexpr bool IsOneOfKeys(uint64_t key, Keys... keys)
 {
-    return ((TilingKey() == static_cast<uint64_t>(keys)) || ...);
+    return ((key == static_cast<uint64_t>(keys)) || ...);
 }
 
 } // namespace kukri::sim
@@ -40,6 +40,17 @@ KUKRI_SIM_CALL bool TilingKeyIsOneOf(Keys... keys)
     const T(*name)[count] = &name##Copy
 // NOLINTEND(bugprone-macro-parentheses)
 
+// `kukri build` first scans a kernel for its keys, and may then compile it for each of them.
+#if defined(KUKRI_SCAN)
+#define TILING_KEY_LIST(...) __tiling_keys__(__VA_ARGS__)
+#elif defined(KUKRI_TILING_KEY)
+#define TILING_KEY_VAR KUKRI_TILING_KEY
+#define TILING_KEY_IS(key) (KUKRI_TILING_KEY == (key))
+#define TILING_KEY_LIST(...) (::kukri::sim::IsOneOfKeys(KUKRI_TILING_KEY, __VA_ARGS__))
+#else
 #define TILING_KEY_VAR (::kukri::sim::TilingKey())
-#define TILING_KEY_IS(key) (::kukri::sim::TilingKeyIsOneOf(key))
-#define TILING_KEY_LIST(...) (::kukri::sim::TilingKeyIsOneOf(__VA_ARGS__))
+#define TILING_KEY_LIST(...) (::kukri::sim::IsOneOfKeys(TILING_KEY_VAR, __VA_ARGS__))
+#endif
+#ifndef TILING_KEY_IS
+#define TILING_KEY_IS(key) TILING_KEY_LIST(key)
+#endif
