@@ -2,10 +2,11 @@ kukri_library(ops
   src/attention/choices.cpp
   src/attention/definition.cpp
   src/attention/lists.cpp
-  src/attention/reader.cpp
   src/attention/workload.cpp
+  src/attribute_text.cpp
   src/available_memory.cpp
   src/backend/loader.cpp
+  src/c_api.cpp
   src/call.cpp
   src/chained/definition.cpp
   src/common.cpp
@@ -18,19 +19,31 @@ kukri_library(ops
   src/grouped/definition.cpp
   src/linear/definition.cpp
   src/matmul/definition.cpp
-  src/matrix_view.cpp
+  src/portable/attention.cpp
+  src/portable/convolution.cpp
+  src/portable/define.cpp
+  src/portable/matrix_view.cpp
+  src/portable/product.cpp
+  src/portable/tensor_desc.cpp
   src/product/cpu_choices.cpp
   src/product/cube_choices.cpp
-  src/product/product.cpp
+  src/product/text.cpp
+  src/project/fixed_choices.cpp
+  src/project/library.cpp
+  src/project/vendor.cpp
   src/quantized/products.cpp
   src/quantized/quantizers.cpp
+  src/reference.cpp
   src/registry.cpp
   src/relayout/definition.cpp
   src/rowwise/definition.cpp
   src/rowwise/losses.cpp
   src/tensor.cpp
   src/tuning_cache.cpp)
-target_link_libraries(kukri_ops PUBLIC kukri::simd PRIVATE kukri::kukri kukri::sim ${CMAKE_DL_LIBS})
+target_link_libraries(kukri_ops PUBLIC kukri::kukri PRIVATE kukri::sim ${CMAKE_DL_LIBS})
+set_source_files_properties(src/project/library.cpp PROPERTIES COMPILE_DEFINITIONS KUKRI_VERSION="${PROJECT_VERSION}")
+# These need no other part of Kukri at link time, so an exported project takes them along.
+install(DIRECTORY src/portable DESTINATION ${CMAKE_INSTALL_DATADIR}/kukri)
 
 # The kernels, once for each architecture: see src/backend/backend.hpp.
 function(kukri_kernel_module name library)

@@ -42,6 +42,7 @@ nb::list Run(const Operator& op, const std::vector<Input>& arrays, const Attribu
         if (input) problem.inputs.back() = Describe(input->first, ParseDType(input->second, "an input"));
         inputs.push_back(input ? input->first.data() : nullptr);
     }
+    problem.values = inputs;
     const Call call(op, std::move(problem), {target, chip});
     call.RequireMemory(/*inputsToo=*/false);
 

@@ -35,7 +35,12 @@ void CompleteInputs(const Operator& op, Problem& problem)
         throw TypeError(Concat(op.name, " was given ", problem.inputs.size(), " inputs; it takes ", names()));
     }
     problem.inputs.resize(op.inputs.size());
+    problem.values.resize(op.inputs.size());
     for (size_t i = 0; i < op.inputs.size(); ++i) {
+        if (problem.inputs[i] && op.inputs[i].readOnHost &&
+            (problem.values[i] == nullptr || !problem.inputs[i]->IsDense()))
+            throw ValueError(
+                Concat(op.name, " reads ", op.inputs[i].name, " on the host, so it needs its values, in order"));
         if (problem.inputs[i] || op.inputs[i].optional) continue;
         throw TypeError(Concat(op.name, " is missing its input ", op.inputs[i].name, "; it takes ", names()));
     }
@@ -63,7 +68,10 @@ void CompleteAttributes(const Operator& op, Problem& problem)
         constexpr const char* kKinds[] = {"true or false", "an integer", "a number", "a string", "a list of integers"};
         throw TypeError(Concat(op.name, ": ", entry.first, " must be ", kKinds[spec->byDefault.index()], words));
     }
-    for (const AttributeSpec& spec : op.attributes) problem.attributes.try_emplace(spec.name, spec.byDefault);
+    for (const AttributeSpec& spec : op.attributes) {
+        if (problem.attributes.try_emplace(spec.name, spec.byDefault).second && spec.required)
+            throw TypeError(Concat(op.name, " is missing its attribute ", spec.name));
+    }
 }
 
 /// Narrows the operator's signatures one tensor at a time, so that the error names the first that does not fit.
@@ -71,6 +79,7 @@ class TypeMatcher {
 public:
     explicit TypeMatcher(const Operator& op) : op_(op)
     {
+        if (op.types.empty()) throw TypeError(Concat(op.name, " has no combination of dtypes that can be passed here"));
         for (const Signature& signature : op.types) candidates_.push_back(&signature);
     }
 
@@ -108,6 +117,18 @@ const sim::Chip* ChipFor(const Target& target)
     } catch (const std::invalid_argument& error) {
         throw ValueError(error.what());
     }
+}
+
+Platform PlatformOf(const sim::Chip* chip, int cores)
+{
+    if (chip == nullptr) return {0, cores, cores};
+    const auto& memory = chip->timing.memory;
+    return {chip->arch,
+            cores,
+            static_cast<int>(chip->vectorCores),
+            {chip->cubeCores, chip->clockMhz, static_cast<double>(chip->l2Bytes), memory.l2TbS, memory.hbmReadTbS,
+             memory.hbmWriteTbS},
+            chip};
 }
 
 bool IsStack(const TensorDesc& input, const MatrixView& matrix)
@@ -154,6 +175,9 @@ Call::Call(const Operator& op, Problem problem, const Target& target)
 {
     if (op.onHost && chip_ != nullptr)
         throw ValueError(Concat(op.name, " prepares data on the host; its target is cpu"));
+    if (op.loaded && !(chip_ != nullptr ? op.loaded->onChip : op.loaded->onCpu))
+        throw ValueError(
+            Concat(op.name, " has no kernel for the target ", target.name, "; try ", chip_ != nullptr ? "cpu" : "sim"));
     CompleteInputs(op, given_);
     CompleteAttributes(op, given_);
     TypeMatcher types(op);
@@ -161,6 +185,9 @@ Call::Call(const Operator& op, Problem problem, const Target& target)
         if (given_.inputs[i]) types.Match(&Signature::inputs, i, op.inputs[i].name, given_.inputs[i]->type);
     }
     outputs_ = op.infer(given_);
+    if (outputs_.empty() || outputs_.size() > op.outputs.size())
+        throw std::logic_error(
+            Concat(op.name, " declares ", op.outputs.size(), " outputs, and infers ", outputs_.size()));
     for (size_t i = 0; i < outputs_.size(); ++i)
         types.Match(&Signature::outputs, i, "the output " + op.outputs[i], outputs_[i].type);
 
@@ -171,11 +198,11 @@ Call::Call(const Operator& op, Problem problem, const Target& target)
             input ? CopyFor(op.inputs[i], *input, given_, chip_ != nullptr) : std::nullopt;
         copied_.push_back(copy.has_value());
         if (copy) input = copy;
+        if (copy) staged_.values[i] = nullptr;
     }
-    const int arch = chip_ != nullptr ? chip_->arch : 0;
-    backend_ = &LoadBackend(arch);
+    backend_ = &LoadBackend(chip_ != nullptr ? chip_->arch : 0);
     const TargetScope scope(chip_);
-    platform_ = {arch, backend_->CoreCount(), chip_};
+    platform_ = PlatformOf(chip_, backend_->CoreCount());
     if (op.onHost) return;
     tiling_ = op.tile(staged_, outputs_, platform_);
     if (!TuningCache::OfProcess().Empty()) UseTuningCache();
@@ -201,7 +228,8 @@ void Call::UseTuningCache()
 std::unique_ptr<Choices> Call::GetChoices() const
 {
     if (op_.onHost) throw ValueError(Concat(op_.name, " prepares data on the host, and has nothing to tune"));
-    return op_.choices ? op_.choices(staged_, outputs_, platform_) : ChoicesOfCores(op_, staged_, platform_);
+    return op_.choices ? op_.choices(staged_, outputs_, platform_)
+                       : ChoicesOfCores(op_.name, staged_, platform_, platform_.vectorCores);
 }
 
 void Call::RequireMemory(bool inputsToo) const

@@ -2,16 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 namespace kukri::ops {
-
-std::vector<Signature> FloatSignatures(size_t inputs, size_t outputs)
-{
-    std::vector<Signature> signatures;
-    for (const DType type : kFloatTypes) signatures.push_back({std::vector(inputs, type), std::vector(outputs, type)});
-    return signatures;
-}
 
 void AllowFloat32(std::vector<Signature>& signatures, size_t input)
 {
@@ -48,12 +40,6 @@ Dims Integers(const TensorRef& list)
     const auto read = [&](const auto* values) { return Dims(values, values + dense.desc.Elements()); };
     return list.desc.type == DType::Int64 ? read(static_cast<const int64_t*>(dense.data))
                                           : read(static_cast<const int32_t*>(dense.data));
-}
-
-DType OutputType(std::string_view op, const Problem& problem, DType usual)
-{
-    const auto& wanted = problem.Get<std::string>("out_dtype");
-    return wanted.empty() ? usual : ParseDType(wanted, Concat(op, ": out_dtype"));
 }
 
 constexpr const char* kActivationNames = "relu, leaky_relu, gelu, gelu_tanh, silu, sigmoid, tanh or clamp";
@@ -98,60 +84,12 @@ double Activated(const Activation& activation, double x)
     }
 }
 
-void RequireShape(std::string_view op, std::string_view name, const std::optional<TensorDesc>& input,
-                  const std::vector<Dims>& shapes)
-{
-    if (!input || std::count(shapes.begin(), shapes.end(), input->shape) > 0) return;
-    std::string wanted;
-    for (auto shape = shapes.begin(); shape != shapes.end(); ++shape) {
-        if (std::find(shapes.begin(), shape, *shape) == shape)
-            wanted += (wanted.empty() ? "" : " or ") + Format(*shape);
-    }
-    throw ValueError(Concat(op, ": ", name, " has shape ", Format(input->shape), "; it must be ", wanted));
-}
-
-void RequireBroadcast(std::string_view op, std::string_view input, const Dims& given, const Dims& shape)
-{
-    const auto fits = [](int64_t extent, int64_t wanted) { return extent == 1 || extent == wanted; };
-    if (given.size() > shape.size() || !std::equal(given.rbegin(), given.rend(), shape.rbegin(), fits))
-        throw ValueError(
-            Concat(op, ": ", input, " has shape ", Format(given), ", which does not broadcast to ", Format(shape)));
-}
-
 Dims BroadcastStrides(const TensorDesc& tensor, const Dims& shape)
 {
     Dims strides(shape.size() - tensor.shape.size());
     for (size_t dim = 0; dim < tensor.shape.size(); ++dim)
         strides.push_back(tensor.shape[dim] == 1 ? 0 : tensor.strides[dim]);
     return strides;
-}
-
-int64_t Product(const Dims& shape, size_t first, size_t end)
-{
-    return std::accumulate(shape.begin() + first, shape.begin() + end, int64_t{1}, std::multiplies<>());
-}
-
-Expected Rounded(DType output, const Expected& exact)
-{
-    if (output == DType::Int32) return {exact.value, 0};
-    const double rounding = output == DType::Float16 ? 0x1p-11 : (output == DType::BFloat16 ? 0x1p-8 : 0);
-    return {exact.value, exact.tolerance + rounding * (std::abs(exact.value) + exact.tolerance) +
-                             (output == DType::Float16 ? 0x1p-25 : 0)};
-}
-
-TensorRef InputOf(const Problem& problem, const std::vector<const void*>& inputs, size_t index)
-{
-    return {*problem.inputs[index], const_cast<void*>(inputs[index])};
-}
-
-Workload MatrixWorkload(size_t inputs)
-{
-    Workload workload;
-    workload.sizes = {"rows", "cols"};
-    workload.problem = [inputs](const Sizes& sizes, DType type) {
-        return Problem{{inputs, TensorDesc::Dense(type, {sizes.at("rows"), sizes.at("cols")})}, {}};
-    };
-    return workload;
 }
 
 } // namespace kukri::ops

@@ -1,17 +1,14 @@
 // The one choice that every operator has: how many cores it may use.
 #include "common.hpp"
 #include "kukri/ops/tuning.hpp"
-#include "kukri/sim/chip.hpp"
 
 namespace kukri::ops {
 namespace {
 
 class CoreChoices : public Choices {
 public:
-    CoreChoices(const Operator& op, const ops::Problem& problem, const Platform& platform)
-        : problem_(op.name),
-          onChip_(platform.chip != nullptr),
-          most_(onChip_ ? static_cast<int>(platform.chip->vectorCores) : platform.cores)
+    CoreChoices(std::string op, const ops::Problem& problem, const Platform& platform, int usual)
+        : problem_(std::move(op)), onChip_(platform.arch != 0), usual_(usual), most_(platform.vectorCores)
     {
         for (const std::optional<TensorDesc>& input : problem.inputs) {
             if (input) problem_ += Concat(' ', NameOf(input->type), Format(input->shape));
@@ -26,7 +23,7 @@ public:
     std::vector<Settings> Seeds() const override
     {
         std::vector<Settings> seeds;
-        for (int64_t cores = most_; cores >= 1; cores = cores * 2 / 3) seeds.push_back({{"cores", cores}});
+        for (int64_t cores = usual_; cores >= 1; cores = cores * 2 / 3) seeds.push_back({{"cores", cores}});
         return seeds;
     }
 
@@ -66,14 +63,15 @@ public:
 private:
     std::string problem_;
     bool onChip_;
-    int most_;
+    int usual_, most_;
 };
 
 } // namespace
 
-std::unique_ptr<Choices> ChoicesOfCores(const Operator& op, const Problem& problem, const Platform& platform)
+std::unique_ptr<Choices> ChoicesOfCores(const std::string& op, const Problem& problem, const Platform& platform,
+                                        int usual)
 {
-    return std::make_unique<CoreChoices>(op, problem, platform);
+    return std::make_unique<CoreChoices>(op, problem, platform, usual);
 }
 
 } // namespace kukri::ops

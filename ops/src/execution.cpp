@@ -44,10 +44,12 @@ Execution::Execution(const Call& call, const std::vector<const void*>& inputs, c
 
 void Execution::Retile(const Tiling& tiling)
 {
-    if (tiling.workspaceBytes > workspaceBytes_) {
+    const std::optional<Operator::Loaded>& loaded = call_.op_.loaded;
+    const size_t bytes = tiling.workspaceBytes + (loaded && call_.chip_ != nullptr ? loaded->systemWorkspace : 0);
+    if (bytes > workspaceBytes_) {
         const TargetScope scope(call_.chip_);
-        workspace_ = Allocate(tiling.workspaceBytes);
-        workspaceBytes_ = tiling.workspaceBytes;
+        workspace_ = Allocate(bytes);
+        workspaceBytes_ = bytes;
     }
     tiling_ = &tiling;
 }
@@ -66,6 +68,10 @@ void Execution::Run() const
     if (call_.op_.onHost) return call_.op_.onHost(call_.staged_, inputs_, outputs_);
     const TargetScope scope(call_.chip_);
     const Tiling& tiling = *tiling_;
+    if (const std::optional<Operator::Loaded>& loaded = call_.op_.loaded) {
+        return loaded->launch(
+            {call_.staged_, call_.outputs_, call_.platform_, tiling, inputs_, outputs_, workspace_.get()});
+    }
     const KernelCall kernelCall{inputs_.data(),     outputs_.data(), workspace_.get(), workspaceBytes_,
                                 tiling.data.data(), tiling.key,      tiling.cores};
     call_.backend_->Run(call_.op_.kernel.empty() ? call_.op_.name : call_.op_.kernel, kernelCall).ThrowIfFailed();

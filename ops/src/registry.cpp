@@ -1,4 +1,6 @@
-// The catalogue.
+// The catalogue, and the operators that have joined it at run time.
+#include <mutex>
+
 #include "attention/attention.hpp"
 #include "chained/chained.hpp"
 #include "conv/conv.hpp"
@@ -12,6 +14,12 @@
 #include "rowwise/rowwise.hpp"
 
 namespace kukri::ops {
+namespace {
+
+std::mutex registeredMutex;
+std::vector<const Operator*> registered;
+
+} // namespace
 
 const std::vector<Operator>& Operators()
 {
@@ -35,12 +43,37 @@ const std::vector<Operator>& Operators()
     return operators;
 }
 
+std::vector<const Operator*> AllOperators()
+{
+    std::vector<const Operator*> all;
+    for (const Operator& op : Operators()) all.push_back(&op);
+    const std::lock_guard lock(registeredMutex);
+    all.insert(all.end(), registered.begin(), registered.end());
+    return all;
+}
+
+void RegisterOperators(const std::vector<Operator>& operators)
+{
+    const std::lock_guard lock(registeredMutex);
+    std::vector<const Operator*> grown = registered;
+    for (const Operator& op : operators) {
+        if (std::count(grown.begin(), grown.end(), &op) > 0) continue;
+        const auto clashes = [&](const Operator& other) { return other.name == op.name; };
+        const bool builtIn = std::any_of(Operators().begin(), Operators().end(), clashes);
+        if (builtIn || std::any_of(grown.begin(), grown.end(), [&](const Operator* other) { return clashes(*other); }))
+            throw ValueError(Concat("the name '", op.name, "' is a duplicate: ",
+                                    builtIn ? "the catalogue" : "a library that is loaded", " has such an operator"));
+        grown.push_back(&op);
+    }
+    registered = grown;
+}
+
 const Operator& FindOperator(std::string_view name)
 {
     std::string names;
-    for (const Operator& op : Operators()) {
-        if (op.name == name) return op;
-        names += (names.empty() ? "" : ", ") + op.name;
+    for (const Operator* op : AllOperators()) {
+        if (op->name == name) return *op;
+        names += (names.empty() ? "" : ", ") + op->name;
     }
     throw ValueError(Concat("there is no operator '", name, "'; the operators are: ", names));
 }

@@ -1,26 +1,14 @@
-// The tilings of an attention operator, for a call and for a tuner.
+// The tilings of an attention operator, for a tuner.
 #include "attention/attention.hpp"
 #include "kukri/ops/tuning.hpp"
 
 namespace kukri::ops {
 namespace {
 
-Tiling Tiled(AttentionCall call, const AttentionChoice& choice)
-{
-    call.tiling = choice.tiling;
-    Tiling tiling = TilingWith(call, 0, choice.workspaceBytes);
-    tiling.cores = choice.cores;
-    return tiling;
-}
-
 class AttentionChoices : public Choices {
 public:
-    AttentionChoices(const AttentionCall& call, const Platform& platform)
-        : call_(call),
-          shape_(call.work.shape),
-          onCpu_(platform.chip == nullptr),
-          cores_(platform.cores),
-          limits_(call.work, onCpu_)
+    AttentionChoices(const Described<AttentionCall>& described, const Platform& platform)
+        : described_(described), onCpu_(platform.arch == 0), cores_(platform.cores), limits_(call_.work, onCpu_)
     {
     }
 
@@ -38,6 +26,7 @@ public:
         add(call_.input.queryStarts >= 0, "packed", 1);
         add(call_.pageSize > 0, "page", call_.pageSize);
         add(call_.softcap > 0 || call_.input.slopes >= 0, "scores", 1);
+        add(call_.work.oneLaunch, "one_launch", 1);
         return text;
     }
 
@@ -76,7 +65,11 @@ public:
         return settings.at("cores") <= cores_ && limits_.Check(TilingOf(settings)).Ok();
     }
 
-    void Apply(const Settings& settings, Tiling& tiling) const override { tiling = Tiled(call_, ChoiceOf(settings)); }
+    void Apply(const Settings& settings, Tiling& tiling) const override
+    {
+        const AttentionChoice choice = ChoiceOf(settings);
+        tiling = described_.With(choice.tiling, choice.cores, choice.workspaceBytes);
+    }
 
     std::string Explain(const Settings& settings) const override
     {
@@ -117,8 +110,9 @@ private:
         return ChooseTiling(call_.work, onCpu_, static_cast<int>(settings.at("cores")), TilingOf(settings));
     }
 
-    const AttentionCall call_;
-    const AttentionShape shape_;
+    const Described<AttentionCall> described_;
+    const AttentionCall& call_ = described_.call;
+    const AttentionShape& shape_ = call_.work.shape;
     bool onCpu_;
     int cores_;
     AttentionLimits limits_;
@@ -126,16 +120,9 @@ private:
 
 } // namespace
 
-void TileAsAttention(Operator& op, const DescribeAttention& describe)
+std::unique_ptr<Choices> ChoicesOfAttention(const Described<AttentionCall>& described, const Platform& platform)
 {
-    op.tile = [describe](const Problem& problem, const std::vector<TensorDesc>& /*outputs*/, const Platform& platform) {
-        const AttentionCall call = describe(problem);
-        return Tiled(call, ChooseTiling(call.work, platform.chip == nullptr, platform.cores));
-    };
-    op.choices = [describe](const Problem& problem, const std::vector<TensorDesc>& /*outputs*/,
-                            const Platform& platform) {
-        return std::make_unique<AttentionChoices>(describe(problem), platform);
-    };
+    return std::make_unique<AttentionChoices>(described, platform);
 }
 
 } // namespace kukri::ops

@@ -57,9 +57,7 @@ Operator Define(AttentionForm form, const char* name, const char* summary, const
     op.kernel = "attention";
     op.inputs = inputs;
     op.inputs.push_back({"alibi_slopes", Storage::Dense, /*optional=*/true, /*widened=*/true});
-    const DescribeAttention describe = [names = op, form](const Problem& problem) {
-        return ReadAttention(names, form, problem);
-    };
+    const auto describe = [names = op, form](const Problem& problem) { return ReadAttention(names, form, problem); };
     op.outputs = {"out", "lse"};
     op.attributes = {
         {"is_causal", false, "a query sees no later key"},

@@ -111,7 +111,9 @@ Workload AttentionWorkload(AttentionForm form, const DescribeAttention& describe
     workload.problem = [form](const Sizes& sizes, DType type) { return BenchmarkProblem(form, sizes, type); };
     workload.prepare = [form](const std::vector<TensorRef>& inputs) { FillLists(form, inputs); };
     workload.reference = [describe](const Problem& problem, const std::vector<const void*>& inputs, DType /*output*/,
-                                    int64_t index) { return Reference(describe(problem), problem, inputs, index); };
+                                    int64_t index) {
+        return Reference(describe(problem).call, problem, inputs, index);
+    };
     if (form != AttentionForm::Paged)
         workload.operations = [form](const Sizes& sizes) { return Operations(form, sizes); };
     return workload;

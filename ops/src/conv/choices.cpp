@@ -1,4 +1,4 @@
-// The tilings of a convolution, for a call and for a tuner.
+// The tilings of a convolution, for a tuner.
 #include "conv/conv.hpp"
 #include "kukri/conv/cpu_conv.hpp"
 #include "kukri/conv/cube_tiling.hpp"
@@ -9,20 +9,9 @@ namespace {
 
 class ConvChoices : public Choices {
 public:
-    ConvChoices(const ConvCall& call, const Platform& platform)
-        : call_(call),
-          work_{call.shape, SizeOf(call.input), false, call.fused || !call.shape.ChannelsLast()},
-          onCube_(platform.chip != nullptr && call.shape.batch > 0 && call.shape.outChannels > 0),
-          cores_(platform.cores)
+    ConvChoices(const Described<ConvCall>& described, const Platform& platform)
+        : described_(described), platform_(platform), onCube_(CubeWorkOf(call_, platform))
     {
-    }
-
-    /// Throws ValueError.
-    Tiling Untuned(std::string_view op) const
-    {
-        if (const Status status = onCube_ ? ConvTiler(work_, cores_).CheckShape() : Status{}; !status.Ok())
-            throw ValueError(Concat(op, ": ", status.Message()));
-        return Tiled({}, cores_);
     }
 
     std::string Problem() const override
@@ -42,7 +31,7 @@ public:
         constexpr size_t kMost = 24;
         std::multimap<double, ConvTiling> ranked;
         if (onCube_) {
-            ConvTiler(work_, cores_).ForEachCandidate([&](const ConvTiling& tiling, double cycles) {
+            ConvTiler(*onCube_, cores_).ForEachCandidate([&](const ConvTiling& tiling, double cycles) {
                 ranked.emplace(cycles, tiling);
             });
         } else {
@@ -59,7 +48,7 @@ public:
 
     std::vector<Settings> Near(const Settings& settings) const override
     {
-        const int64_t row = call_.shape.width.Outputs(), block = call_.shape.Taps() * 32 / work_.elementBytes;
+        const int64_t row = call_.shape.width.Outputs(), block = call_.shape.Taps() * 32 / SizeOf(call_.input);
         const std::pair<const char*, int64_t> units[] = {
             {"pixels", row > 256 ? 64 : row}, {"channels", onCube_ ? 16 : 64}, {"depth", block}, {"cores", 1}};
         std::vector<Settings> near;
@@ -80,12 +69,12 @@ public:
             if (settings.count(name) == 0 || settings.at(name) < 0 || settings.at(name) > INT32_MAX) return false;
         }
         return settings.at("cores") >= 1 && settings.at("cores") <= cores_ &&
-               (!onCube_ || ConvTiler(work_, cores_).Check(TilingOf(settings)).Ok());
+               (!onCube_ || ConvTiler(*onCube_, cores_).Check(TilingOf(settings)).Ok());
     }
 
     void Apply(const Settings& settings, Tiling& tiling) const override
     {
-        tiling = Tiled(TilingOf(settings), static_cast<int>(settings.at("cores")));
+        tiling = TileConvolution(described_, platform_, TilingOf(settings), static_cast<int>(settings.at("cores")));
     }
 
     std::string Explain(const Settings& settings) const override
@@ -96,8 +85,8 @@ public:
             return simd::ConvPlan(detail::CpuProblemOf(call_.shape, call_.input, call_.output),
                                   detail::CpuTuningOf(TilingOf(settings), cores))
                 .Explain();
-        const ConvChoice choice = ConvTiler(work_, cores).Choose(TilingOf(settings));
-        const detail::ConvCubePlan plan(call_.shape, choice.tiling, work_.elementBytes);
+        const ConvChoice choice = ConvTiler(*onCube_, cores).Choose(TilingOf(settings));
+        const detail::ConvCubePlan plan(call_.shape, choice.tiling, SizeOf(call_.input));
         return Concat(plan.Tasks(), " tiles of ", plan.rows, 'x', plan.cols, " pixels by ", choice.tiling.channels,
                       " channels on ", choice.cores, " of ", cores_, " cube cores, in steps of ", plan.tile.k,
                       " of K; workspace ", choice.workspaceBytes, " bytes\nvector cores first pack the filter",
@@ -120,34 +109,18 @@ private:
         return {settings.at("pixels"), settings.at("channels"), settings.at("depth")};
     }
 
-    Tiling Tiled(const ConvTiling& wanted, int cores) const
-    {
-        const ConvChoice choice = onCube_ ? ConvTiler(work_, cores).Choose(wanted) : ConvChoice{wanted};
-        ConvCall call = call_;
-        call.tiling = choice.tiling;
-        Tiling tiling = TilingWith(call, 0, choice.workspaceBytes);
-        tiling.cores = cores;
-        return tiling;
-    }
-
-    const ConvCall call_;
-    const ConvWork work_;
-    bool onCube_;
-    int cores_;
+    const Described<ConvCall> described_;
+    const ConvCall& call_ = described_.call;
+    const Platform platform_;
+    const std::optional<ConvWork> onCube_;
+    const int cores_ = platform_.cores;
 };
 
 } // namespace
 
-void TileAsConvolution(Operator& op, const DescribeConv& describe)
+std::unique_ptr<Choices> ChoicesOfConvolution(const Described<ConvCall>& described, const Platform& platform)
 {
-    op.tile = [describe, name = op.name](const Problem& problem, const std::vector<TensorDesc>& /*outputs*/,
-                                         const Platform& platform) {
-        return ConvChoices(describe(problem), platform).Untuned(name);
-    };
-    op.choices = [describe](const Problem& problem, const std::vector<TensorDesc>& /*outputs*/,
-                            const Platform& platform) {
-        return std::make_unique<ConvChoices>(describe(problem), platform);
-    };
+    return std::make_unique<ConvChoices>(described, platform);
 }
 
 } // namespace kukri::ops

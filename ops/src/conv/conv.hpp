@@ -1,28 +1,12 @@
-// What the host side and the kernel of conv1d and conv2d agree on.
+// What conv1d and conv2d share.
 #pragma once
 
 #include "backend/backend.hpp"
 #include "common.hpp"
-#include "kukri/conv/arguments.hpp"
+#include "kukri/ops/convolution.hpp"
 
 namespace kukri::ops {
 
-/// The tiling data. y = activation((w * x + bias) * scale + residual)
-struct ConvCall {
-    enum Input : uint8_t { X, W, Bias, Scale, Residual };
-
-    ConvShape shape{};
-    DType input{}, output{};
-    Activation activation{};
-    bool fused = false; ///< anything follows the bias
-    ConvTiling tiling{};
-};
-
-/// Throws ValueError.
-using DescribeConv = std::function<ConvCall(const Problem& problem)>;
-
-/// Sets the operator's `tile` and `choices`.
-void TileAsConvolution(Operator& op, const DescribeConv& describe);
 /// For 1 or 2 axes.
 Workload ConvWorkload(size_t axes, const DescribeConv& describe);
 

@@ -1,6 +1,5 @@
 // How to benchmark a convolution, and its fp64 reference.
 #include "conv/conv.hpp"
-#include "product/product.hpp"
 
 namespace kukri::ops {
 namespace {
@@ -77,7 +76,7 @@ Workload ConvWorkload(size_t axes, const DescribeConv& describe)
     };
     workload.reference = [describe](const Problem& problem, const std::vector<const void*>& inputs, DType output,
                                     int64_t index) {
-        return Rounded(output, Reference(describe(problem).shape, InputOf(problem, inputs, ConvCall::X),
+        return Rounded(output, Reference(describe(problem).call.shape, InputOf(problem, inputs, ConvCall::X),
                                          InputOf(problem, inputs, ConvCall::W), index));
     };
     return workload;

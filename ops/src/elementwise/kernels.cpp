@@ -7,7 +7,7 @@ namespace kukri::ops {
 namespace {
 
 template <class T>
-Status Launch(const KernelCall& call)
+Status LaunchAs(const KernelCall& call)
 {
     const auto& tiling = TilingOf<ElementwiseTiling>(call);
     const auto input = [&](int index) { return Input(In<T>(call, index), tiling.shape, tiling.strides[index]); };
@@ -40,7 +40,7 @@ Status Launch(const KernelCall& call)
 Status LaunchElementwise(const KernelCall& call)
 {
     return WithFloatType(TilingOf<ElementwiseTiling>(call).input,
-                         [&](auto type) { return Launch<decltype(type)>(call); });
+                         [&](auto type) { return LaunchAs<decltype(type)>(call); });
 }
 
 } // namespace kukri::ops

@@ -6,7 +6,7 @@ namespace kukri::ops {
 namespace {
 
 template <class T, unsigned kKeys, class... Options>
-Status Launch(const KernelCall& call)
+Status LaunchAs(const KernelCall& call)
 {
     const auto key = static_cast<GemmKey>(call.tilingKey);
     if constexpr (!kOnCpu) {
@@ -36,8 +36,8 @@ Status LaunchMatmul(const KernelCall& call)
                 using C = decltype(output);
                 constexpr unsigned kKeys =
                     MatmulTiling::KeysFor(DTypeOf<T>(), DTypeOf<C>(), std::is_same_v<decltype(a), ColumnMajor>);
-                return Launch<T, kKeys, ElementC<C>, Bias<Accumulator<T>>, LayoutA<decltype(a)>, LayoutB<decltype(b)>>(
-                    call);
+                return LaunchAs<T, kKeys, ElementC<C>, Bias<Accumulator<T>>, LayoutA<decltype(a)>,
+                                LayoutB<decltype(b)>>(call);
             });
         });
     });

@@ -7,7 +7,7 @@ namespace kukri::ops {
 namespace {
 
 template <class T>
-Status Launch(const KernelCall& call)
+Status LaunchAs(const KernelCall& call)
 {
     const auto [bytes, count, rows, cols] = TilingOf<RelayoutTiling>(call);
     const T* x = In<T>(call, 0);
@@ -27,7 +27,7 @@ Status Launch(const KernelCall& call)
 
 Status LaunchRelayout(const KernelCall& call)
 {
-    return TilingOf<RelayoutTiling>(call).elementBytes == 2 ? Launch<half>(call) : Launch<float>(call);
+    return TilingOf<RelayoutTiling>(call).elementBytes == 2 ? LaunchAs<half>(call) : LaunchAs<float>(call);
 }
 
 } // namespace kukri::ops

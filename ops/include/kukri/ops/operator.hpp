@@ -7,6 +7,7 @@
 #include <optional>
 #include <variant>
 
+#include "kukri/gemm/tiling/work.hpp"
 #include "kukri/ops/tensor.hpp"
 
 namespace kukri::sim {
@@ -44,6 +45,7 @@ struct InputSpec {
     std::optional<Conversion> conversion{};
     /// If set, changes `storage` or `widened` to suit a call.
     void (*adapt)(const Problem& problem, InputSpec& spec) = nullptr;
+    bool readOnHost = false; ///< its values decide shapes or tiling, so the `Problem` must have them
 };
 
 using Attribute = std::variant<bool, int64_t, double, std::string, Dims>;
@@ -54,6 +56,7 @@ struct AttributeSpec {
     Attribute byDefault; ///< also fixes the type
     std::string help;
     std::vector<std::string> words{}; ///< strings that it takes besides its type
+    bool required = false;
 };
 
 /// One supported combination of types. An absent optional input matches any.
@@ -65,18 +68,23 @@ struct Signature {
 struct Problem {
     std::vector<std::optional<TensorDesc>> inputs;
     Attributes attributes;
+    std::vector<const void*> values{}; ///< of the inputs, as far as the caller has them yet
 
     template <class T>
     const T& Get(std::string_view attribute) const
     {
-        return std::get<T>(attributes.find(attribute)->second);
+        const auto found = attributes.find(attribute);
+        if (const T* value = found == attributes.end() ? nullptr : std::get_if<T>(&found->second)) return *value;
+        throw std::logic_error("the operator reads '" + std::string(attribute) +
+                               "', but declares no attribute of that name and type");
     }
 };
 
 struct Platform {
-    int arch; ///< the chip's __NPU_ARCH__, or 0 for the CPU
-    int cores;
-    const sim::Chip* chip = nullptr;
+    int arch;               ///< the chip's __NPU_ARCH__, or 0 for the CPU
+    int cores, vectorCores; ///< on the CPU, both are its threads
+    ChipRates rates{};
+    const sim::Chip* chip = nullptr; ///< on the virtual NPU
 };
 
 /// What the host decides and the kernel receives.
@@ -95,6 +103,17 @@ struct Tiling {
     }
 };
 
+/// A call as its kernel gets it. Pointers are the target's own; those of absent or empty tensors may be null.
+struct Launch {
+    const Problem& problem;
+    const std::vector<TensorDesc>& results;
+    const Platform& platform;
+    const Tiling& tiling;
+    const std::vector<const void*>& inputs;
+    const std::vector<void*>& outputs;
+    void* workspace;
+};
+
 using Sizes = std::map<std::string, int64_t, std::less<>>;
 
 /// An output element by a plain fp64 loop, and how far from it a correct kernel may be.
@@ -102,7 +121,7 @@ struct Expected {
     double value, tolerance;
 };
 
-/// How to benchmark an operator.
+/// How to test and benchmark an operator.
 struct Workload {
     std::vector<std::string> sizes;    ///< the numbers that define a case, in the order of `--shape`
     std::vector<std::string> switches; ///< further columns of a shapes file; 0 or 1, and 0 when absent
@@ -116,6 +135,8 @@ struct Workload {
     std::function<void(const std::vector<TensorRef>& inputs)> prepare{};
     /// The case when none is given, if not 1024 for each size.
     std::string usual{};
+    /// What `kukri test` runs, if not just that. Each is as for `--shape`.
+    std::vector<std::string> cases{};
 };
 
 struct Operator {
@@ -145,11 +166,30 @@ struct Operator {
     std::function<void(const Problem& problem, const std::vector<const void*>& inputs,
                        const std::vector<void*>& outputs)>
         onHost{};
+    /// For a project's kernel: which TILING_KEY_IS takes a call, if not the tiling's own key.
+    std::function<uint64_t(const Problem& problem)> key{};
+
+    /// The loader fills this in.
+    struct Loaded {
+        std::function<void(const Launch& launch)> launch;
+        bool onCpu = false, onChip = false;
+        size_t systemWorkspace = 0; ///< on a chip, before the tiling's
+    };
+    std::optional<Loaded> loaded{};
 };
 
+/// The catalogue.
 const std::vector<Operator>& Operators();
+/// Those, and then the operators that have been registered.
+std::vector<const Operator*> AllOperators();
+/// Makes operators known by name. They must live on. If another has one of the names, it throws ValueError and adds
+/// none.
+void RegisterOperators(const std::vector<Operator>& operators);
 /// Throws ValueError.
 const Operator& FindOperator(std::string_view name);
+
+/// Adds "name=value" to `attributes`. Lists have commas. Throws TypeError.
+void ParseAttribute(const Operator& op, std::string_view assignment, Attributes& attributes);
 
 /// A tensor as a matrix: its last dimension is the columns, and all others together the rows.
 struct MatrixView {

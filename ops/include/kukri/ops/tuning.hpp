@@ -30,6 +30,10 @@ public:
     virtual std::string Source(const Settings& settings) const = 0;
 };
 
+/// The one choice of a kernel that shares its work evenly: how many vector cores it may use, from `usual` down.
+std::unique_ptr<Choices> ChoicesOfCores(const std::string& op, const Problem& problem, const Platform& platform,
+                                        int usual);
+
 /// $KUKRI_CACHE_DIR, else $XDG_CACHE_HOME/kukri, else ~/.cache/kukri.
 std::optional<std::filesystem::path> CacheRoot();
 

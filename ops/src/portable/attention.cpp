@@ -1,7 +1,9 @@
 // From the tensors and attributes of an attention operator to its tiling data.
+#include "kukri/ops/attention.hpp"
+
 #include <cmath>
 
-#include "attention/attention.hpp"
+#include "kukri/ops/tuning.hpp"
 
 namespace kukri::ops {
 namespace {
@@ -22,10 +24,8 @@ public:
                        Find("k_starts"),
                        Find("kv_lengths"),
                        Find("page_table")};
-        ReadQueries(form);
-        ReadKeys(form);
+        ReadShape(form);
         const AttentionShape& shape = call_.work.shape;
-        if (const Status status = AttentionLimits::Check(shape); !status.Ok()) Refuse(status.Message());
         Require(call_.input.keyStarts, {shape.batch + 1});
         Require(call_.input.keyLengths, {shape.batch});
         Require(call_.input.slopes, {shape.heads});
@@ -34,7 +34,32 @@ public:
         return call_;
     }
 
+    AttentionCall ReadPlain(const Window& window)
+    {
+        call_.input.v = 2;
+        ReadShape(AttentionForm::Dense);
+        call_.window = window;
+        call_.work.oneLaunch = true;
+        return call_;
+    }
+
 private:
+    void ReadShape(AttentionForm form)
+    {
+        ReadQueries(form);
+        ReadKeys(form);
+        const AttentionShape& shape = call_.work.shape;
+        if (const Status status = AttentionLimits::Check(shape); !status.Ok()) Refuse(status.Message());
+        call_.scale = static_cast<float>(1 / std::sqrt(shape.dim));
+        const bool packed = call_.input.queryStarts >= 0;
+        const auto dense = [&](int64_t row) {
+            return packed ? HeadStrides{0, row, shape.heads * row}
+                          : HeadStrides{shape.heads * shape.queries * row, shape.queries * row, row};
+        };
+        call_.out = dense(shape.valueDim);
+        call_.logSumExp = dense(1);
+    }
+
     template <class... Parts>
     [[noreturn]] void Refuse(const Parts&... parts) const
     {
@@ -153,7 +178,6 @@ private:
 
     void ReadAttributes(AttentionForm form)
     {
-        const AttentionShape& shape = call_.work.shape;
         const Dims& window = problem_.Get<Dims>("window");
         if (!window.empty() && (window.size() != 2 || Min(window[0], window[1]) < -1))
             Refuse("window is ", Format(window), "; it must be (before, after), each a number of keys, or -1 for all");
@@ -163,19 +187,11 @@ private:
         call_.window = {reach(0), problem_.Get<bool>("is_causal") ? 0 : reach(1),
                         form >= AttentionForm::Paged || problem_.Get<bool>("align_end")};
         const double scale = problem_.Get<double>("scale"), softcap = problem_.Get<double>("softcap");
-        call_.scale = static_cast<float>(std::isnan(scale) ? 1 / std::sqrt(shape.dim) : scale);
+        if (!std::isnan(scale)) call_.scale = static_cast<float>(scale);
         call_.softcap = static_cast<float>(softcap);
         if (std::isinf(call_.scale)) Refuse("scale is ", scale, "; it must be finite");
         if (softcap < 0 || (softcap != 0 && !std::isnormal(call_.softcap)))
             Refuse("softcap is ", softcap, "; it must be positive and finite, or 0 for none");
-
-        const bool packed = call_.input.queryStarts >= 0;
-        const auto dense = [&](int64_t row) {
-            return packed ? HeadStrides{0, row, shape.heads * row}
-                          : HeadStrides{shape.heads * shape.queries * row, shape.queries * row, row};
-        };
-        call_.out = dense(shape.valueDim);
-        call_.logSumExp = dense(1);
     }
 
     const Operator& op_;
@@ -202,6 +218,24 @@ std::optional<HeadsView> AsHeads(const TensorDesc& tensor, bool tokensFirst)
 AttentionCall ReadAttention(const Operator& op, AttentionForm form, const Problem& problem)
 {
     return Reader(op, problem).Read(form);
+}
+
+AttentionCall ReadHeads(const Operator& op, const Problem& problem, const Window& window)
+{
+    return Reader(op, problem).ReadPlain(window);
+}
+
+void TileAsAttention(Operator& op, const DescribeAttention& describe)
+{
+    op.tile = [describe](const Problem& problem, const std::vector<TensorDesc>& /*outputs*/, const Platform& platform) {
+        const Described<AttentionCall> described = describe(problem);
+        const AttentionChoice choice = ChooseTiling(described.call.work, platform.arch == 0, platform.cores);
+        return described.With(choice.tiling, choice.cores, choice.workspaceBytes);
+    };
+#ifndef KUKRI_EXPORTED
+    op.choices = [describe](const Problem& problem, const std::vector<TensorDesc>& /*outputs*/,
+                            const Platform& platform) { return ChoicesOfAttention(describe(problem), platform); };
+#endif
 }
 
 } // namespace kukri::ops
