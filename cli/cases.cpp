@@ -5,6 +5,7 @@
 
 #include "commands.hpp"
 #include "kukri/sim/printable.hpp"
+#include "named_operators.hpp"
 
 namespace kukri::cli {
 namespace {
@@ -15,7 +16,7 @@ constexpr const char* kColumns = "%-18s %-28s %-9s";
 
 void Cases::AddOptions(CLI::App& command)
 {
-    command.add_option("operator", name_, "Default: matmul");
+    command.add_option("operator", name_, "Its name, or a project or its library (default: matmul)");
     command
         .add_option(
             "--shape", shapeTexts_,
@@ -25,26 +26,29 @@ void Cases::AddOptions(CLI::App& command)
     command.add_option("--dtype", typeNames_, "Such as fp16,int8 (default: all)")
         ->delimiter(',')
         ->allow_extra_args(false);
+    command.add_option("--set", assignments_, "An attribute as NAME=VALUE; may be repeated")->allow_extra_args(false);
     AddTargetOptions(command, target);
 }
 
-void Cases::Resolve()
+void Cases::Resolve(Defaults defaults)
 {
-    op = &ops::FindOperator(name_);
-    const ops::Workload& workload = op->workload;
-    if (!shapesFile_.empty()) shapes = ReadShapesFile(shapesFile_, workload);
-    for (const std::string& text : shapeTexts_) shapes.push_back(ParseShape(text, workload));
-    if (shapes.empty()) {
-        std::string cube = "1024";
-        for (size_t i = 1; i < workload.sizes.size(); ++i) cube += "x1024";
-        shapes.push_back(ParseShape(workload.usual.empty() ? cube : workload.usual, workload));
-    }
+    op = &OperatorNamed(name_, target.name);
+    CompleteTarget(*op, target.name);
+    if (!shapesFile_.empty() && !op->workload.problem)
+        throw ops::ValueError(op->name +
+                              " has no named sizes for a file to list; give its inputs' shapes with --shape");
+    if (!shapesFile_.empty()) shapes = ReadShapesFile(shapesFile_, op->workload);
+    if (shapes.empty() && shapeTexts_.empty() && defaults == Defaults::Tests) shapeTexts_ = op->workload.cases;
+    for (const std::string& text : shapeTexts_) shapes.push_back(ShapeFor(*op, text));
+    if (shapes.empty()) shapes.push_back(ShapeFor(*op, ""));
 
     for (const std::string& name : typeNames_) types.push_back(ops::ParseDType(name, "--dtype"));
     for (const ops::Signature& signature : op->types) {
-        if (typeNames_.empty() && std::count(types.begin(), types.end(), signature.inputs[0]) == 0)
-            types.push_back(signature.inputs[0]);
+        const bool wanted = typeNames_.empty() && (types.empty() || defaults != Defaults::UsualInFirstType);
+        if (wanted && std::count(types.begin(), types.end(), FirstType(signature)) == 0)
+            types.push_back(FirstType(signature));
     }
+    if (types.empty()) types.emplace_back(); // so that the call says why there are none
     for (const ops::DType type : types) {
         for (const NamedSizes& shape : shapes) CallFor(shape, type).RequireMemory(/*inputsToo=*/true);
     }
@@ -52,16 +56,23 @@ void Cases::Resolve()
 
 ops::Call Cases::CallFor(const NamedSizes& shape, ops::DType type) const
 {
-    return {*op, op->workload.problem(shape.sizes, type), target};
+    ops::Problem problem = ProblemFor(*op, shape, type);
+    for (const std::string& assignment : assignments_) ops::ParseAttribute(*op, assignment, problem.attributes);
+    return {*op, std::move(problem), target};
 }
 
 void Cases::PrintHeading() { std::printf(kColumns, "name", "shape", "dtype"); }
 
+std::string Cases::TextOf(const NamedSizes& shape) const
+{
+    std::string text = shape.inputs.empty() ? FormatShape(shape.sizes, op->workload) : shape.name;
+    for (const std::string& name : op->workload.switches) text += shape.sizes.at(name) != 0 ? "," + name : "";
+    return text;
+}
+
 void Cases::PrintRow(const NamedSizes& shape, ops::DType type) const
 {
-    std::string text = FormatShape(shape.sizes, op->workload);
-    for (const std::string& name : op->workload.switches) text += shape.sizes.at(name) != 0 ? "," + name : "";
-    std::printf(kColumns, sim::Printable(shape.name).c_str(), text.c_str(), NameOf(type));
+    std::printf(kColumns, sim::Printable(shape.name).c_str(), TextOf(shape).c_str(), NameOf(type));
 }
 
 void PrintIndented(const std::string& lines)

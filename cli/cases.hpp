@@ -1,20 +1,25 @@
-// The calls that `kukri bench` and `kukri tune` are asked for: an operator, its shapes and its types.
+// The calls that `kukri test`, `bench` and `tune` are asked for: an operator, its shapes and its types.
 #pragma once
 
 #include <CLI/App.hpp>
 
 #include "kukri/ops/call.hpp"
-#include "shapes_file.hpp"
+#include "workload.hpp"
 
 namespace kukri::cli {
 
 struct Cases {
+    /// What stands in for shapes and types that are not given.
+    enum class Defaults : uint8_t { Usual, UsualInFirstType, Tests };
+
     /// Adds the options that fill this in.
     void AddOptions(CLI::App& command);
     /// After parsing. Throws if any of the calls is refused, so that no time is spent on the others.
-    void Resolve();
+    void Resolve(Defaults defaults = Defaults::Usual);
 
     ops::Call CallFor(const NamedSizes& shape, ops::DType type) const;
+    /// As `--shape` takes it.
+    std::string TextOf(const NamedSizes& shape) const;
     /// The first columns of a table.
     static void PrintHeading();
     void PrintRow(const NamedSizes& shape, ops::DType type) const;
@@ -26,7 +31,7 @@ struct Cases {
 
 private:
     std::string name_ = "matmul", shapesFile_;
-    std::vector<std::string> shapeTexts_, typeNames_;
+    std::vector<std::string> shapeTexts_, typeNames_, assignments_;
 };
 
 /// Prints lines below a row of a table.

@@ -7,10 +7,20 @@
 
 namespace kukri::cli {
 
-void AddOpCommand(CLI::App& app);
+/// If the first argument is a project or a library, it becomes the name of its operator.
+void AddOpCommand(CLI::App& app, std::vector<std::string>& arguments);
+void AddTestCommand(CLI::App& app);
 void AddBenchCommand(CLI::App& app);
 void AddTuneCommand(CLI::App& app);
 void AddChipsCommand(CLI::App& app);
+void AddNewCommand(CLI::App& app);
+void AddBuildCommand(CLI::App& app);
+void AddDesignCommand(CLI::App& app);
+
+/// Ends a command that has said what failed.
+struct ExitStatus {
+    int status;
+};
 
 enum class RunMode { Run, Check, Profile };
 
@@ -18,7 +28,7 @@ enum class RunMode { Run, Check, Profile };
 int RunCompiler(const std::vector<std::string>& arguments);
 int RunProgram(const std::vector<std::string>& arguments, RunMode mode);
 
-/// --target, --chip, --threads and --isa. The last two take effect as they are parsed.
+/// --load, --target, --chip, --threads and --isa. The last two take effect as they are parsed.
 void AddTargetOptions(CLI::App& command, ops::Target& target);
 
 } // namespace kukri::cli

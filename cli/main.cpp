@@ -7,12 +7,15 @@
 #include "kukri/sim/printable.hpp"
 #include "kukri/simd/isa.hpp"
 #include "kukri/simd/threads.hpp"
+#include "named_operators.hpp"
 
 namespace kukri::cli {
 
 void AddTargetOptions(CLI::App& command, ops::Target& target)
 {
-    command.add_option("--target", target.name, "cpu (the default), sim or npu");
+    command.add_option("--load", "A project or its library, whose operators then have names; may be repeated");
+    target.name.clear();
+    command.add_option("--target", target.name, "cpu (the default, if the operator has it), sim or npu");
     command.add_option("--chip", target.chip, "The chip that sim is: 910B1 (the default) to 910B4, A3, or a chip file");
     command.add_option_function<int>("--threads", simd::SetNumThreads, "How many threads to use (default: all)");
     command.add_option_function<std::string>(
@@ -24,25 +27,33 @@ namespace {
 int Main(int argc, char** argv)
 {
     const std::string_view command = argc > 1 ? argv[1] : "";
-    const std::vector<std::string> rest(argv + std::min(argc, 2), argv + argc);
+    std::vector<std::string> rest(argv + std::min(argc, 2), argv + argc);
     if (command == "cc") return RunCompiler(rest);
     if (command == "run") return RunProgram(rest, RunMode::Run);
     if (command == "check") return RunProgram(rest, RunMode::Check);
     if (command == "profile") return RunProgram(rest, RunMode::Profile);
 
+    if (driver::IsOneOf(command, "op", "test", "bench", "tune")) LoadLibraries(rest);
+
     CLI::App app("Operators for Ascend NPUs, on a virtual NPU or natively on the CPU.", "kukri");
     app.set_version_flag("--version", "kukri " KUKRI_VERSION);
     app.require_subcommand(0, 1);
-    AddOpCommand(app);
+    std::vector<std::string> none;
+    AddOpCommand(app, command == "op" ? rest : none);
+    AddTestCommand(app);
     AddBenchCommand(app);
     AddTuneCommand(app);
     AddChipsCommand(app);
+    AddNewCommand(app);
+    AddBuildCommand(app);
+    AddDesignCommand(app);
     app.add_subcommand("run", "Compile an Ascend C program, and run it on the virtual NPU");
-    app.add_subcommand("check", "The same, with every check on");
+    app.add_subcommand("check", "The same, or an operator, with every check on");
     app.add_subcommand("profile", "The same, with the time of each kernel modelled and explained");
     app.add_subcommand("cc", "Compile Ascend C for the virtual NPU");
     try {
-        app.parse(argc, argv);
+        if (argc > 1) rest.emplace(rest.begin(), command);
+        app.parse(std::vector(rest.rbegin(), rest.rend()));
     } catch (const CLI::Success& done) {
         return app.exit(done);
     }
@@ -59,6 +70,8 @@ int main(int argc, char** argv)
     std::signal(SIGXFSZ, SIG_IGN); // a file-size limit becomes an error that can be reported
     try {
         return kukri::cli::Main(argc, argv);
+    } catch (const kukri::cli::ExitStatus& exit) {
+        return exit.status;
     } catch (const kukri::driver::CompileError& error) {
         std::cerr << error.what();
     } catch (const std::bad_alloc&) {

@@ -52,14 +52,15 @@ void BenchmarkData::Spoil() const
     for (size_t i = 0; i < outputs.size(); ++i) std::memset(outputs[i], 0x7F, call_.Outputs()[i].Bytes());
 }
 
-void BenchmarkData::Verify(const std::string& contender) const
+void BenchmarkData::Verify(const std::string& contender, int64_t samples) const
 {
-    constexpr int64_t kSamples = 256;
+    if (!call_.Op().workload.reference) return;
     const ops::TensorRef result{call_.Outputs()[0], outputs[0]};
     const int64_t elements = result.desc.Elements();
     std::mt19937_64 random(1);
-    for (int64_t i = 0; i < std::min(kSamples, elements); ++i) {
-        const int64_t index = i < 2 ? i * (elements - 1) : static_cast<int64_t>(random() % elements);
+    for (int64_t i = 0; i < std::min(samples, elements); ++i) {
+        const int64_t chosen = i < 2 ? i * (elements - 1) : static_cast<int64_t>(random() % elements);
+        const int64_t index = samples >= elements ? i : chosen;
         const ops::Expected expected =
             call_.Op().workload.reference(call_.GetProblem(), inputs, result.desc.type, index);
         if (std::abs(result.At(index) - expected.value) <= expected.tolerance) continue;

@@ -15,8 +15,9 @@ public:
 
     /// Overwrites the outputs, so that a result left by an earlier run cannot pass.
     void Spoil() const;
-    /// Compares the first and last elements and some hundred others with the fp64 reference. Throws on a difference.
-    void Verify(const std::string& contender) const;
+    /// Compares the first and last elements and others up to `samples` with the fp64 reference, if there is one. Throws
+    /// on a difference.
+    void Verify(const std::string& contender, int64_t samples = 256) const;
 
     std::vector<const void*> inputs;
     std::vector<void*> outputs;

@@ -11,7 +11,9 @@
 #include "driver/cache.hpp"
 #include "files.hpp"
 #include "kukri/sim/chip.hpp"
+#include "named_operators.hpp"
 #include "profile_reports.hpp"
+#include "project/source_text.hpp"
 
 namespace kukri::cli {
 namespace {
@@ -41,8 +43,11 @@ std::optional<Request> Parse(const Command& arguments, RunMode mode)
         {"Run an Ascend C program, and model each kernel's time on a card.", "kukri profile"}};
     CLI::App app(kHelp[static_cast<int>(mode)].first, kHelp[static_cast<int>(mode)].second);
     app.footer(
-        "SOURCE... is .asc and C++ files with any flags of kukri cc, or one program that it built.\nWhat follows -- "
-        "goes to the program.");
+        "SOURCE... is .asc and C++ files with any flags of kukri cc, or one program that it built. An operator "
+        "project\n"
+        "among them is built and linked. What follows -- goes to the program.\n"
+        "In their place, an operator's name, project or library takes the arguments of kukri test, or with .npy files\n"
+        "those of kukri op.");
     app.add_option("--chip", request.chip, "910B1 (the default) to 910B4, A3, or a chip file");
     app.add_option("--timeout", request.timeout, "Seconds that a kernel may run (default: 60; 0 for no limit)")
         ->check(CLI::Range(0.0, 1e9));
@@ -76,16 +81,64 @@ std::optional<Request> Parse(const Command& arguments, RunMode mode)
     return request;
 }
 
-Path ProgramOf(const Request& request, RunMode mode, const driver::ScratchDirectory& scratch)
+/// Each project among the arguments becomes its headers and its library, which goes last.
+Command WithProjectsBuilt(const Command& arguments)
 {
+    Command flags, libraries;
+    for (const driver::Options::Input& input : driver::Options(arguments).inputs) {
+        if (!is_directory(Path(input.argument))) continue;
+        const project::BuiltLibrary built = OpenPath(input.argument, "sim");
+        flags = flags + Command{"-I", project::InstallHeaders(built, Path(input.argument) / "build")};
+        libraries.push_back(absolute(built.file));
+    }
+    for (size_t i = 0; i < arguments.size(); ++i) {
+        const bool isValue = i > 0 && driver::IsOneOf(arguments[i - 1], "-I", "-L", "-isystem", "-iquote", "-idirafter",
+                                                      "-D", "-U", "-l", "--sysroot");
+        const bool replaced =
+            !libraries.empty() && (arguments[i] == "-lcust_opapi" || (!isValue && is_directory(Path(arguments[i]))));
+        if (!replaced) flags.push_back(arguments[i]);
+    }
+    return flags + libraries;
+}
+
+bool RunsAnOperator(const Command& arguments)
+{
+    if (arguments.empty() ||
+        std::any_of(arguments.begin(), arguments.end(), [](const std::string& one) { return project::IsSource(one); }))
+        return false;
+    const std::vector<const ops::Operator*> known = ops::AllOperators();
+    const bool named =
+        std::any_of(known.begin(), known.end(), [&](const ops::Operator* op) { return op->name == arguments[0]; });
+    const bool loads = std::any_of(arguments.begin(), arguments.end(),
+                                   [](const std::string& one) { return one.rfind("--load", 0) == 0; });
+    return loads || NamesAPath(arguments[0]) || (named && !is_regular_file(Path(arguments[0])));
+}
+
+/// This command again, to run an operator where the checker and the timing model are on.
+Command OperatorCommand(const Command& arguments, RunMode mode)
+{
+    const std::string target = TargetAmong(arguments);
+    if (!target.empty() && target != "sim")
+        throw std::invalid_argument("this command runs an operator on sim, and not on " + target);
+    const bool onFiles = std::any_of(arguments.begin(), arguments.end(),
+                                     [](const std::string& one) { return Path(one).extension() == ".npy"; });
+    return Command{std::filesystem::read_symlink("/proc/self/exe"), onFiles ? "op" : "test"} + arguments +
+           (target.empty() ? Command{"--target", "sim"} : Command{}) +
+           (onFiles || mode == RunMode::Profile ? Command{"--unverified"} : Command{});
+}
+
+Command ProgramOf(const Request& request, RunMode mode, const driver::ScratchDirectory& scratch)
+{
+    if (RunsAnOperator(request.build)) return OperatorCommand(request.build, mode);
     if (request.build.size() == 1 && access(request.build[0].c_str(), X_OK) == 0 &&
         driver::Options(request.build).inputs.at(0).language == driver::Options::Language::Linked) {
-        return absolute(Path(request.build[0]));
+        return {absolute(Path(request.build[0]))};
     }
     // Findings then name the sources as the command line does.
     const Command defaults{request.debugs ? "-O0" : "-O2", request.debugs ? "-g" : "-g0", "-fdebug-compilation-dir=."};
-    return driver::BuildCached(defaults + (mode == RunMode::Profile ? Command{"--profile"} : Command{}) + request.build,
-                               scratch);
+    return {driver::BuildCached(
+        defaults + (mode == RunMode::Profile ? Command{"--profile"} : Command{}) + WithProjectsBuilt(request.build),
+        scratch)};
 }
 
 void SetEnvironment(const Request& request, bool checks, const Path& report)
@@ -130,7 +183,7 @@ int RunProgram(const std::vector<std::string>& arguments, RunMode mode)
     std::optional<OutputFile> json;
     if (!request->json.empty()) json.emplace(request->json);
     const Command command = (request->debugs ? Command{"gdb", "-q", "--args"} : Command{}) +
-                            Command{ProgramOf(*request, mode, scratch)} + request->arguments;
+                            ProgramOf(*request, mode, scratch) + request->arguments;
 
     std::signal(SIGINT, SIG_IGN); // the program gets it, and what it has found is still reported
     const driver::Outcome outcome = driver::Execute(command, false);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 #include <regex>
+#include <sstream>
 
 #include "files.hpp"
 #include "kukri/core/status.hpp"
@@ -190,6 +191,23 @@ NamedSizes ParseShape(const std::string& text, const ops::Workload& workload)
                                 Joined(workload.switches, " or ,")));
     }
     result.sizes.merge(switches);
+    return result;
+}
+
+NamedSizes ParseInputShapes(const std::string& text)
+{
+    NamedSizes result{Normalised(text), {}};
+    std::istringstream shapes(result.name + '/');
+    for (std::string shape; std::getline(shapes, shape, '/');) {
+        ops::Dims& dims = result.inputs.emplace_back();
+        std::istringstream extents(shape + 'x');
+        for (std::string extent; std::getline(extents, extent, 'x');) {
+            if (!ParseSize(extent))
+                throw ValueError(
+                    Concat("the shape is '", text, "'; it must be like 8x2048 for all inputs, or 8x64/64x32 for each"));
+            dims.push_back(*ParseSize(extent));
+        }
+    }
     return result;
 }
 

@@ -8,10 +8,14 @@ namespace kukri::cli {
 struct NamedSizes {
     std::string name;
     ops::Sizes sizes;
+    std::vector<ops::Dims> inputs{}; ///< in place of the sizes, for an operator that has no workload
 };
 
 /// Such as "1024x1024x1024", in the order of the workload's sizes, and then any switches: ",b_transposed".
 NamedSizes ParseShape(const std::string& text, const ops::Workload& workload);
+
+/// Such as "8x64/64x32": a shape for each input.
+NamedSizes ParseInputShapes(const std::string& text);
 
 /// The text that `ParseShape` takes.
 std::string FormatShape(const ops::Sizes& sizes, const ops::Workload& workload);

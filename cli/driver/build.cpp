@@ -1,6 +1,5 @@
 #include "driver/build.hpp"
 
-#include <atomic>
 #include <future>
 #include <iostream>
 #include <thread>
@@ -40,21 +39,6 @@ void WriteDependencies(const Options::Dependencies& wanted, const Path& product,
     WriteFile(wanted.file.empty() ? Path(product).replace_extension(".d") : Path(wanted.file), rule + '\n' + phony);
 }
 
-/// Says what clang's and the linker's words mean here.
-std::string WithHints(std::string errors)
-{
-    const auto has = [&](const char* text) { return errors.find(text) != errors.npos; };
-    if (has("in namespace 'AscendC'") || has("in 'AscendC::") || has("undeclared identifier") ||
-        has("' file not found")) {
-        errors +=
-            "kukri: note: if that name is part of Ascend C or ACL, the virtual NPU does not support it; "
-            "docs/ascend-c-calls.md lists what it does\n";
-    }
-    if (has("undefined reference to `main'"))
-        errors += "kukri: note: no source has a main(); add the host program that launches the kernel\n";
-    return errors;
-}
-
 std::set<SourceFile> BuildOrThrow(const Toolchain& toolchain, const Options& options)
 {
     const ScratchDirectory scratch;
@@ -80,14 +64,7 @@ std::set<SourceFile> BuildOrThrow(const Toolchain& toolchain, const Options& opt
         throw std::invalid_argument("-c with -o takes one source");
 
     // Each job already runs its passes side by side.
-    std::atomic<size_t> next{0};
-    std::vector<std::future<void>> workers;
-    while (workers.size() < std::min<size_t>(jobs.size(), std::thread::hardware_concurrency() / 2 + 1)) {
-        workers.push_back(std::async(std::launch::async, [&] {
-            for (size_t i = next++; i < jobs.size(); i = next++) jobs[i].task();
-        }));
-    }
-    workers.clear();
+    InParallel(jobs.size(), std::thread::hardware_concurrency() / 2 + 1, [&](size_t i) { jobs[i].task(); });
     for (Job& job : jobs) {
         const CompiledUnit unit = job.task.get_future().get();
         std::cerr << unit.warnings;
@@ -110,6 +87,20 @@ std::set<SourceFile> BuildOrThrow(const Toolchain& toolchain, const Options& opt
 }
 
 } // namespace
+
+std::string WithHints(std::string errors)
+{
+    const auto has = [&](const char* text) { return errors.find(text) != errors.npos; };
+    if (has("in namespace 'AscendC'") || has("in 'AscendC::") || has("undeclared identifier") ||
+        has("' file not found")) {
+        errors +=
+            "kukri: note: if that name is part of Ascend C or ACL, the virtual NPU does not support it; "
+            "docs/ascend-c-calls.md lists what it does\n";
+    }
+    if (has("undefined reference to `main'"))
+        errors += "kukri: note: no source has a main(); add the host program that launches the kernel\n";
+    return errors;
+}
 
 std::set<SourceFile> Build(const Toolchain& toolchain, const Options& options)
 {

@@ -13,7 +13,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr size_t kKeptFiles = 512;
+constexpr size_t kKeptFiles = 2048;
 
 std::optional<Path> CacheDirectory()
 {
@@ -31,20 +31,22 @@ std::string LineFor(const std::string& path)
     return (is_regular_file(Path(path), unreadable) ? std::to_string(Hash(ReadFile(path))) : "none") + ' ' + path;
 }
 
-std::optional<Path> Look(const Path& manifest)
+std::optional<Product> Look(const Path& manifest)
 {
     std::ifstream lines(manifest);
     std::string name;
-    size_t sources = 0;
     std::getline(lines, name);
-    for (std::string line; std::getline(lines, line); ++sources) {
-        if (line != LineFor(line.substr(line.find(' ') + 1))) return std::nullopt;
+    Product product{manifest.parent_path() / Path(name).filename(), {}};
+    for (std::string line; std::getline(lines, line);) {
+        const std::string path = line.substr(line.find(' ') + 1);
+        if (line != LineFor(path)) return std::nullopt;
+        product.sources.insert({path, false});
     }
-    const Path program = manifest.parent_path() / Path(name).filename();
-    if (sources == 0 || access(program.c_str(), X_OK) != 0 || !is_regular_file(program)) return std::nullopt;
+    if (product.sources.empty() || access(product.file.c_str(), X_OK) != 0 || !is_regular_file(product.file))
+        return std::nullopt;
     std::error_code ignored;
-    for (const Path& used : {manifest, program}) last_write_time(used, fs::file_time_type::clock::now(), ignored);
-    return program;
+    for (const Path& used : {manifest, product.file}) last_write_time(used, fs::file_time_type::clock::now(), ignored);
+    return product;
 }
 
 /// The least recently used go first.
@@ -69,7 +71,8 @@ void AddStaticLibraries(const Options& options, std::set<SourceFile>& files)
 }
 
 /// A source that changed while it was compiled may not be the text that is hashed now.
-void Keep(const Path& manifest, const Path& built, const std::set<SourceFile>& files, fs::file_time_type started)
+std::optional<Path> Keep(const Path& manifest, const Path& built, const std::set<SourceFile>& files,
+                         fs::file_time_type started)
 {
     std::string sources;
     std::error_code error;
@@ -77,18 +80,30 @@ void Keep(const Path& manifest, const Path& built, const std::set<SourceFile>& f
         if (file.system && file.path.rfind("/usr/", 0) == 0) continue;
         sources += LineFor(file.path) + '\n';
         const fs::file_time_type changed = last_write_time(Path(file.path), error);
-        if (!error && changed > started && changed <= fs::file_time_type::clock::now()) return;
+        if (!error && changed > started && changed <= fs::file_time_type::clock::now()) return std::nullopt;
     }
     const std::string name = manifest.stem().string() + '-' + std::to_string(Hash(sources));
     const Path partial = manifest.parent_path() / (name + '.' + std::to_string(getpid()));
+    permissions(built, fs::perms::owner_exec, fs::perm_options::add, error);
     if (copy_file(built, partial, fs::copy_options::overwrite_existing, error))
         rename(partial, manifest.parent_path() / name, error);
-    if (error) return void(remove(partial, error));
+    if (error) return remove(partial, error), std::nullopt;
     WriteFile(manifest, name + '\n' + sources);
     Prune(manifest.parent_path());
+    return manifest.parent_path() / name;
 }
 
 } // namespace
+
+Product Cached(const std::string& recipe, const Path& fresh, const std::function<std::set<SourceFile>()>& make)
+{
+    const std::optional<Path> directory = CacheDirectory();
+    const Path manifest = directory.value_or("") / (std::to_string(Hash(recipe)) + ".manifest");
+    if (std::optional<Product> kept = directory ? Look(manifest) : std::nullopt) return std::move(*kept);
+    const auto started = fs::file_time_type::clock::now();
+    const std::set<SourceFile> sources = make();
+    return {(directory ? Keep(manifest, fresh, sources, started) : std::nullopt).value_or(fresh), sources};
+}
 
 Path BuildCached(const Command& arguments, const ScratchDirectory& scratch)
 {
@@ -100,16 +115,18 @@ Path BuildCached(const Command& arguments, const ScratchDirectory& scratch)
     std::string key = toolchain.Identity() + fs::current_path().string();
     for (const std::string& argument : arguments)
         key += '\0' + (argument.rfind('@', 0) == 0 ? ReadFile(argument.substr(1)) : argument);
-    const std::optional<Path> directory = CacheDirectory();
-    const Path manifest = directory.value_or("") / (std::to_string(Hash(key)) + ".manifest");
-    if (const std::optional<Path> program = directory ? Look(manifest) : std::nullopt) return *program;
-
-    const auto started = fs::file_time_type::clock::now();
     options.output = scratch / "program";
-    std::set<SourceFile> files = Build(toolchain, options);
-    AddStaticLibraries(options, files);
-    if (directory) Keep(manifest, options.output, files, started);
-    return options.output;
+    // The program runs at once, so it must find the libraries where the linker did.
+    for (const std::string& flag : Command(options.link)) {
+        if (flag.rfind("-L", 0) == 0)
+            options.link = options.link + Command{"-Xlinker", "-rpath", "-Xlinker", absolute(Path(flag.substr(2)))};
+    }
+    const auto build = [&] {
+        std::set<SourceFile> files = Build(toolchain, options);
+        AddStaticLibraries(options, files);
+        return files;
+    };
+    return Cached(key, options.output, build).file;
 }
 
 } // namespace kukri::driver

@@ -103,6 +103,9 @@ private:
                                   Command{"-fsanitize-coverage=bb,no-prune,trace-pc,trace-div,trace-loads,trace-stores",
                                           "-fno-vectorize", "-fno-slp-vectorize", "-fno-unroll-loops",
                                           R"(-DKUKRI_UNCOUNTED=__attribute__((noinline, no_sanitize("coverage"))))"};
+        } else if (flag == "--catlass") {
+            if (!options_.Defines("CATLASS_ARCH"))
+                options_.preprocess = options_.preprocess + Command{"-D", "CATLASS_ARCH=2201"};
         } else if (flag == "--asc-aicore-lang") {
             language_ = Language::AscendC;
         } else if (flag == "-Xhost-start") {

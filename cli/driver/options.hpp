@@ -7,7 +7,8 @@ namespace kukri::driver {
 
 struct Options {
     enum class Product : uint8_t { Program, Objects, Archive, Nothing };
-    enum class Language : uint8_t { AscendC, Cxx, C, Linked };
+    /// Native is C++ for the CPU alone, which is compiled once and not rewritten. Gnu is the same for g++.
+    enum class Language : uint8_t { AscendC, Cxx, C, Native, Gnu, Linked };
 
     /// A source, or anything whose place on the link line matters.
     struct Input {

@@ -26,13 +26,6 @@ std::optional<sim::Memory> MemoryOf(std::string_view qualifier)
     return std::nullopt;
 }
 
-/// Without one of these in the user's own text, a kernel of unstated type has no cube work, and needs no cube pass.
-bool SuggestsCubeWork(std::string_view word)
-{
-    return word.rfind("Mmad", 0) == 0 || word.rfind("LoadData", 0) == 0 ||
-           IsOneOf(word, "Fixpipe", "OfferMatmul", "InitConstValueParams", "DataCopyCO12DstParams", "SetKernelMode");
-}
-
 class Rewriter {
 public:
     Rewriter(Tokens& tokens, const RewriteOptions& options) : tokens_(tokens), options_(options) {}
@@ -183,6 +176,12 @@ private:
 };
 
 } // namespace
+
+bool SuggestsCubeWork(std::string_view word)
+{
+    return word.rfind("Mmad", 0) == 0 || word.rfind("LoadData", 0) == 0 ||
+           IsOneOf(word, "Fixpipe", "OfferMatmul", "InitConstValueParams", "DataCopyCO12DstParams", "SetKernelMode");
+}
 
 Rewritten Rewrite(Tokens& tokens, const RewriteOptions& options) { return Rewriter(tokens, options).Run(); }
 

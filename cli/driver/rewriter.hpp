@@ -23,6 +23,9 @@ struct Rewritten {
     bool hasDeviceCode;
 };
 
+/// Without one of these in the user's own text, a kernel of unstated type has no cube work, and needs no cube pass.
+bool SuggestsCubeWork(std::string_view word);
+
 /// Every token stays on its line. Throws CompileError.
 Rewritten Rewrite(Tokens& tokens, const RewriteOptions& options);
 

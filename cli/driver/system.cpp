@@ -5,8 +5,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <csignal>
 #include <cstring>
+#include <future>
 #include <sstream>
 #include <system_error>
 
@@ -69,6 +71,29 @@ Outcome Execute(const Command& command, bool captures)
                                  std::strerror(static_cast<unsigned char>(code[0])));
     return WIFSIGNALED(status) ? Outcome{128 + WTERMSIG(status), WTERMSIG(status), text}
                                : Outcome{WEXITSTATUS(status), 0, text};
+}
+
+void InParallel(size_t count, size_t threads, const std::function<void(size_t)>& job)
+{
+    std::atomic<size_t> next{0};
+    std::vector<std::exception_ptr> failures(count);
+    const auto work = [&] {
+        for (size_t i = next++; i < count; i = next++) {
+            try {
+                job(i);
+            } catch (...) {
+                failures[i] = std::current_exception();
+                next = count;
+            }
+        }
+    };
+    std::vector<std::future<void>> workers;
+    while (workers.size() < std::min(count, std::max<size_t>(threads, 1)))
+        workers.push_back(std::async(std::launch::async, work));
+    workers.clear();
+    for (const std::exception_ptr& failure : failures) {
+        if (failure) std::rethrow_exception(failure);
+    }
 }
 
 std::optional<Path> FindProgram(const std::string& name)

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -28,6 +29,10 @@ struct Outcome {
 /// Runs a command with no shell in between. It dies with this process.
 Outcome Execute(const Command& command, bool captures = true);
 
+/// Calls `job(i)` for each i below `count`, on up to `threads` threads. After an exception it starts no more, and the
+/// one of the lowest i leaves.
+void InParallel(size_t count, size_t threads, const std::function<void(size_t)>& job);
+
 std::optional<Path> FindProgram(const std::string& name);
 
 std::string ReadFile(const Path& path);
@@ -43,6 +48,7 @@ public:
     ScratchDirectory(const ScratchDirectory&) = delete;
     ScratchDirectory& operator=(const ScratchDirectory&) = delete;
 
+    const Path& Root() const { return path_; }
     Path operator/(const std::string& name) const { return path_ / name; }
 
 private:

@@ -39,17 +39,26 @@ Command Common(const Options& options, Pass pass)
 
 } // namespace
 
-Toolchain::Toolchain() : clang(FindClang()), self_(std::filesystem::read_symlink("/proc/self/exe"))
+Toolchain::Toolchain() : clang(FindClang()), self(std::filesystem::read_symlink("/proc/self/exe"))
 {
-    const Path prefix = self_.parent_path().parent_path();
+    const Path prefix = self.parent_path().parent_path();
     if (const Path headers = prefix / KUKRI_INSTALL_INCLUDEDIR; exists(headers / "kukri-sim")) {
         includes_ = {"-isystem", headers / "kukri-sim", "-I", headers};
         libraries_ = prefix / KUKRI_INSTALL_LIBDIR;
+        ownHeaders = {headers};
+        catlassHeaders_ = {headers / "kukri-catlass"};
+        templates = prefix / KUKRI_INSTALL_DATADIR / "kukri/templates";
+        portable = prefix / KUKRI_INSTALL_DATADIR / "kukri/portable";
     } else {
         const Path source = KUKRI_SOURCE_DIR;
         includes_ = {"-isystem", source / "sim/include",  "-isystem", prefix / "sim/include",
-                     "-isystem", source / "simd/include", "-I",       source / "include"};
+                     "-isystem", source / "simd/include", "-I",       source / "include",
+                     "-I",       source / "ops/include"};
         libraries_ = prefix / "lib";
+        ownHeaders = {source / "include", source / "simd/include", source / "ops/include"};
+        catlassHeaders_ = {source / "compat/include", prefix / "compat/include"};
+        templates = source / "cli/templates";
+        portable = source / "ops/src/portable";
     }
 }
 
@@ -59,9 +68,13 @@ Command Toolchain::Preprocess(const Options& options, Options::Language language
     // only.
     const char* builtIn = language == Options::Language::AscendC ? "kukri/sim/ascendc/intrinsics.hpp"
                                                                  : "kukri/sim/ascendc/qualifiers.hpp";
+    Command aliases;
+    for (const Path& directory : catlassHeaders_) {
+        if (options.Defines("CATLASS_ARCH")) aliases = aliases + Command{"-I", directory};
+    }
     return Command{clang,      "-E",    "-D__CCE__", "-DKUKRI_ARCH=2201",
                    "-include", builtIn, "-include",  "kukri/sim/compiled_kernel.hpp"} +
-           MacrosOf(pass) + Common(options, pass) + options.preprocess + includes_ + Command{"-x", "c++"};
+           MacrosOf(pass) + Common(options, pass) + options.preprocess + includes_ + aliases + Command{"-x", "c++"};
 }
 
 Command Toolchain::Compile(const Options& options, Pass pass) const
@@ -90,8 +103,12 @@ Command Toolchain::Compile(const Options& options, Pass pass) const
            (pass == Pass::Host ? Command{} : literal) + Command{"-x", "c++-cpp-output"};
 }
 
-Command Toolchain::CompileC(const Options& options) const
+Command Toolchain::CompileOnce(const Options& options, Options::Language language) const
 {
+    const Command native = options.preprocess + includes_ + Command{"-x", "c++"};
+    if (language == Options::Language::Native) return Command{clang, "-c"} + Common(options, Pass::Host) + native;
+    if (language == Options::Language::Gnu)
+        return Command{"g++", "-c", "-fPIC", options.standard} + options.compile + native;
     return Command{clang, "-c", "-fPIC", "-Qunused-arguments"} + options.compile + options.preprocess +
            Command{"-x", "c"};
 }
@@ -106,7 +123,7 @@ Command Toolchain::Link(const Options& options, const Command& inputs) const
 std::string Toolchain::Identity() const
 {
     std::string identity;
-    for (const Path& path : {clang, self_})
+    for (const Path& path : {clang, self})
         identity += path.string() + ' ' + std::to_string(last_write_time(path).time_since_epoch().count()) + '\n';
     for (const char* variable : {"CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH"}) {
         if (const char* value = std::getenv(variable)) identity.append(variable).append(value).append("\n");

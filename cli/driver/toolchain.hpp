@@ -13,16 +13,22 @@ public:
 
     Command Preprocess(const Options& options, Options::Language language, Pass pass) const;
     Command Compile(const Options& options, Pass pass) const;
-    Command CompileC(const Options& options) const;
+    /// For C, or native C++.
+    Command CompileOnce(const Options& options, Options::Language language) const;
     Command Link(const Options& options, const Command& inputs) const;
 
     /// Changes when clang or Kukri does.
     std::string Identity() const;
 
-    Path clang;
+    Path clang, self;
+    /// The templates of `kukri new`, and the sources that an exported project takes along.
+    Path templates, portable;
+    /// The roots of the headers that do not stand in for the vendor's.
+    std::vector<Path> ownHeaders;
 
 private:
-    Path self_, libraries_;
+    Path libraries_;
+    std::vector<Path> catlassHeaders_;
     Command includes_;
 };
 

@@ -40,13 +40,16 @@ public:
         create_directory(generated_);
     }
 
+    std::string DeviceText()
+    {
+        PreprocessAll();
+        Require(passes_.front());
+        return passes_[0].text + passes_[1].text;
+    }
+
     CompiledUnit Compile(const Path& object)
     {
-        Recode(source_.argument);
-        do {
-            ForEachPass([&](PassState& state) { Preprocess(state); });
-        } while (Amend());
-
+        PreprocessAll();
         PassState& host = passes_.back();
         Require(host);
         const uint64_t unit = Hash(host.text + absolute(Path(source_.argument)).string());
@@ -79,6 +82,14 @@ public:
     }
 
 private:
+    void PreprocessAll()
+    {
+        Recode(source_.argument);
+        do {
+            ForEachPass([&](PassState& state) { Preprocess(state); });
+        } while (Amend());
+    }
+
     /// At once. The first exception, in the order of the passes, is the one that leaves.
     template <class Step>
     void ForEachPass(const Step& step)
@@ -190,11 +201,17 @@ std::string RunTool(const Command& command)
                                               : outcome.output);
 }
 
+std::string DeviceText(const Toolchain& toolchain, const Options& options, const Options::Input& source)
+{
+    return Unit(toolchain, options, source).DeviceText();
+}
+
 CompiledUnit CompileUnit(const Toolchain& toolchain, const Options& options, const Options::Input& source,
                          const Path& object)
 {
-    if (source.language != Options::Language::C) return Unit(toolchain, options, source).Compile(object);
-    const Command compile = toolchain.CompileC(options) + Command{source.argument};
+    if (source.language == Options::Language::AscendC || source.language == Options::Language::Cxx)
+        return Unit(toolchain, options, source).Compile(object);
+    const Command compile = toolchain.CompileOnce(options, source.language) + Command{source.argument};
     const std::string warnings = RunTool(compile + Command{"-o", object});
     const std::string text = RunTool(compile + Command{"-E", "-w"});
     return {warnings, Tokens(text).Files()};

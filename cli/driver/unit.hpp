@@ -14,6 +14,9 @@ struct CompiledUnit {
 CompiledUnit CompileUnit(const Toolchain& toolchain, const Options& options, const Options::Input& source,
                          const Path& object);
 
+/// What the vector pass and then the cube pass see, before it is rewritten. Throws CompileError.
+std::string DeviceText(const Toolchain& toolchain, const Options& options, const Options::Input& source);
+
 /// Returns what the command printed. Throws CompileError with that if it fails.
 std::string RunTool(const Command& command);
 

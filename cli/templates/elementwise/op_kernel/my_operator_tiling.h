@@ -1,0 +1,9 @@
+// What the host decides and the kernel reads.
+#pragma once
+
+#include <cstdint>
+
+struct MyOperatorTiling {
+    int64_t length;
+    float alpha;
+};
