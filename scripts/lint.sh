@@ -3,6 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 bin=$PWD/.env/test/bin
+exec 2> >(grep -v 'warnings\? generated' >&2)
 
 git ls-files --cached --others --exclude-standard '*.cpp' '*.hpp' '*.h' | xargs clang-format --dry-run --Werror
 "$bin/ruff" check .
@@ -14,8 +15,12 @@ cmake -S . -B build/lint -G Ninja -DCMAKE_CXX_COMPILER=clang++ -DKUKRI_BUILD_TES
   -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON \
   -DKUKRI_BUILD_PYTHON=ON -DPython_EXECUTABLE="$bin/python" -DKUKRI_PEERS="$PWD/.env/peers" >/dev/null
 grep -o "\"file\": \"$PWD/[^\"]*" build/lint/compile_commands.json | cut -d'"' -f4 | grep -v "^$PWD/.env/" | sort -u |
-  xargs -d '\n' -P "$(nproc)" -n 1 clang-tidy --quiet -p build/lint 2> >(grep -v 'warnings\? generated' >&2)
+  xargs -d '\n' -P "$(nproc)" -n 1 clang-tidy --quiet -p build/lint
+# Only users' projects include these.
+clang-tidy --quiet ops/include/kukri/ops/probe.hpp compat/include/kukri/catlass/device.hpp -- -x c++ -std=c++17 -w \
+  -DKUKRI_ARCH=2201 -DCATLASS_ARCH=2201 -I{.,compat,ops,sim,simd}/include
+clang-tidy --quiet ops/include/kukri/ops/cpu_entry.hpp -- -x c++ -std=c++17 -w -I{.,ops,sim,simd}/include
 if [[ $(uname -m) == x86_64 ]]; then
   clang-tidy --quiet simd/src/isa/neon*.cpp -- --target=aarch64-linux-gnu -march=armv8.2-a+dotprod -std=c++17 \
-    -Isimd/include -Isimd/src 2> >(grep -v 'warnings\? generated' >&2)
+    -Isimd/include -Isimd/src
 fi

@@ -17,7 +17,8 @@ def check(*args):
     return subprocess.run([sys.executable, ROOT / "tools/dialect/check.py", *args], capture_output=True, text=True)
 
 
-SOURCES = [*ROOT.glob("ops/src/*/kernels.cpp"), *ROOT.glob("examples/*.cpp"), HERE / "library.cpp"]
+PATTERNS = ["ops/src/*/kernels.cpp", "examples/*.cpp", "cli/templates/*/op_kernel/*.asc", "tests/dialect/library.cpp"]
+SOURCES = [path for pattern in PATTERNS for path in ROOT.glob(pattern)]
 
 
 @pytest.mark.parametrize("source", sorted(str(path.relative_to(ROOT)) for path in SOURCES))

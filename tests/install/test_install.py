@@ -60,5 +60,26 @@ def test_ascend_c_sources_in_a_cmake_project(prefix, tmp_path):
     assert "scale.asc:22: error: race: " in checked.stderr
 
 
+def test_an_operator_project_under_cmake_and_ctest(prefix, tmp_path):
+    run(prefix / "bin/kukri", "new", "twice", "--kind", "elementwise", cwd=tmp_path)
+    run("cmake", "-Stwice", "-Bout", f"-DCMAKE_PREFIX_PATH={prefix}", cwd=tmp_path)
+    run("cmake", "--build", "out", cwd=tmp_path)
+    assert (tmp_path / "out/libtwice.so").exists()
+    assert "twice on sim" in run("ctest", "--test-dir", "out", "--verbose", cwd=tmp_path)
+
+
+def test_catlass_names_in_a_cmake_project(prefix, tmp_path):
+    (tmp_path / "main.cpp").write_text(
+        '#include "catlass/gemm_coord.hpp"\nint main() { return Catlass::GemmCoord{3, 4, 5}.n() - 4; }\n'
+    )
+    (tmp_path / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.22)\nproject(user CXX)\nfind_package(kukri REQUIRED)\n"
+        "add_executable(user main.cpp)\ntarget_link_libraries(user kukri::catlass)\n"
+    )
+    run("cmake", "-S.", "-Bout", f"-DCMAKE_PREFIX_PATH={prefix}", cwd=tmp_path)
+    run("cmake", "--build", "out", cwd=tmp_path)
+    run(tmp_path / "out/user")
+
+
 def test_readme_python(tmp_path):
     assert run(sys.executable, "-c", readme_block("python"), cwd=tmp_path) == "600.0\n"

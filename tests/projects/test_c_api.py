@@ -15,7 +15,8 @@ def misaligned(shape):
 
 def run(x, y, target=b"cpu", attribute=b"alpha=3", op=b"my_elementwise"):
     call = Call(op, target, None, pointer(describe(x)), 1, (c_char_p * 1)(attribute), 1)
-    return "" if library.kukri_run(byref(call), byref(describe(y)), c_int64(1)) == 0 else library.kukri_last_error().decode()
+    failed = library.kukri_run(byref(call), byref(describe(y)), c_int64(1))
+    return library.kukri_last_error().decode() if failed else ""
 
 values = np.arange(24 * 50, dtype=np.float32).reshape(24, 50)
 for target in [b"cpu", b"sim"]:

@@ -30,7 +30,9 @@ def op(ok, tmp_path):
 
 def test_build_writes_the_entry_points(ok, vendor):
     assert ok("build", vendor).endswith("libvendor.so: pick product_or_zeros scale_shift\n")
-    assert "aclnnPickGetWorkspaceSize(const aclTensorList*" in (vendor / "build/op_api/include/aclnn_pick.h").read_text()
+    assert (
+        "aclnnPickGetWorkspaceSize(const aclTensorList*" in (vendor / "build/op_api/include/aclnn_pick.h").read_text()
+    )
     assert (vendor / "build/op_api/lib/libcust_opapi.so").exists()
 
 

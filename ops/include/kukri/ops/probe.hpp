@@ -56,7 +56,7 @@ public:
 private:
     std::string Slot(const char* prefix, const std::string& type, const char* remark)
     {
-        const std::string name = prefix + std::to_string(++counts_[prefix]);
+        std::string name = prefix + std::to_string(++counts_[prefix]);
         kernel_.slots.push_back({name, type, remark});
         return name;
     }
