@@ -1,4 +1,6 @@
-find_package(CLI11 REQUIRED)
+add_library(kukri_cli11 INTERFACE)
+target_include_directories(kukri_cli11 SYSTEM INTERFACE ${PROJECT_SOURCE_DIR}/third_party/CLI11)
+install(FILES ${PROJECT_SOURCE_DIR}/third_party/CLI11/LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/kukri RENAME LICENSE.CLI11)
 
 # Shared with bench/ and the tests.
 add_library(kukri_cli_support STATIC files.cpp measure.cpp npy.cpp shapes_file.cpp workload.cpp)
@@ -29,5 +31,5 @@ add_executable(kukri::cli ALIAS kukri_cli)
 set_target_properties(kukri_cli PROPERTIES OUTPUT_NAME kukri EXPORT_NAME cli)
 target_compile_definitions(kukri_cli PRIVATE KUKRI_VERSION="${PROJECT_VERSION}")
 target_compile_options(kukri_cli PRIVATE $<$<CONFIG:Release>:-O1>)
-target_link_libraries(kukri_cli PRIVATE kukri_projects CLI11::CLI11)
+target_link_libraries(kukri_cli PRIVATE kukri_projects kukri_cli11)
 install(TARGETS kukri_cli EXPORT kukri)

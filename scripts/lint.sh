@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 bin=$PWD/.env/test/bin
 exec 2> >(grep -v 'warnings\? generated' >&2)
 
-git ls-files --cached --others --exclude-standard '*.cpp' '*.hpp' '*.h' | xargs clang-format --dry-run --Werror
+git ls-files --cached --others --exclude-standard '*.cpp' '*.hpp' '*.h' ':!third_party' | xargs clang-format --dry-run --Werror
 "$bin/ruff" check .
 "$bin/ruff" format --check .
 "$bin/mypy"
