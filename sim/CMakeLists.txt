@@ -75,6 +75,7 @@ kukri_library(sim HEADERS_UNDER /kukri-sim
   src/runtime/crash.cpp
   src/runtime/global_memory.cpp
   src/runtime/grid.cpp
+  src/runtime/interrupt.cpp
   src/runtime/launch.cpp
   src/source_lines.cpp
   src/text.cpp

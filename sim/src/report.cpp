@@ -52,7 +52,7 @@ void Reporter::Report(Finding finding)
 {
     const std::lock_guard lock(mutex_);
     if (!seen_.insert(KeyOf(finding)).second) return;
-    Print(finding);
+    if (prints_) Print(finding);
     findings_.push_back(std::move(finding));
 }
 

@@ -60,7 +60,7 @@ public:
     void OnTransfer(const Transfer& transfer);
 
     const CheckOptions options;
-    Reporter reporter;
+    Reporter reporter{options.prints};
     Sites sites;
     StreamOrder streams;
     History history;

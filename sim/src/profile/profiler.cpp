@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "json.hpp"
+#include "kukri/sim/interrupt.hpp"
 #include "profile/digest.hpp"
 #include "text.hpp"
 
@@ -71,7 +72,9 @@ void Profiler::Finish(timing::Recording& recording, const LaunchConfig& config, 
         l2_.emplace(chip.l2Bytes / static_cast<uint64_t>(chip.timing.global.lineBytes));
     const std::optional<size_t> spans =
         options.timeline && timelinesLeft_ > 0 ? std::optional(spansLeft_ / 2) : std::nullopt;
-    KernelProfile kernel = Digest(recording.trace, Replay(recording.trace, config, chip, *l2_, spans), chip);
+    const auto replayed = Replay(recording.trace, config, chip, *l2_, spans);
+    if (InterruptScope::Requested()) return;
+    KernelProfile kernel = Digest(recording.trace, replayed, chip);
     kernel.name = program.name.empty() ? "kernel" : program.name;
     kernel.blocks = config.blocks;
 

@@ -1,4 +1,5 @@
 // Holds each access to its tensor or its allocation.
+#include "check/launch_checker.hpp"
 #include "runtime/grid.hpp"
 
 namespace kukri::sim {
@@ -32,7 +33,10 @@ void Core::CheckGlobalBounds(const Access& access)
     const auto begin = static_cast<int64_t>(first - allocation->address);
     const int64_t end = begin + access.footprint.End() - access.footprint.Begin();
     const int64_t excess = end - static_cast<int64_t>(allocation->bytes);
-    if (begin >= 0 && end <= static_cast<int64_t>(allocation->reserved)) {
+    uint64_t limit = allocation->reserved;
+    if (grid.checker != nullptr && grid.checker->checker.options.pooled)
+        limit = access.write ? allocation->bytes : std::min(limit, (allocation->bytes + 31) / 32 * 32);
+    if (begin >= 0 && end <= static_cast<int64_t>(limit)) {
         if (excess > 0 && access.write) {
             Warn("writes ", excess, " bytes past a GM allocation of ", allocation->bytes,
                  " bytes; only the padding that aclrtMalloc adds makes that safe");

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "kukri/sim/interrupt.hpp"
 #include "runtime/grid.hpp"
 #include "source_lines.hpp"
 
@@ -13,6 +14,9 @@ namespace {
 
 // Debuggers pass this one on in silence.
 constexpr int kOvertime = SIGURG;
+// What a timer sends with it.
+constexpr int kTimeIsUp = 0, kLookForInterrupt = 1;
+constexpr timespec kBetweenNotices{0, 100'000'000};
 
 struct sigaction earlier[NSIG];
 
@@ -30,8 +34,8 @@ void OnSignal(int signal, siginfo_t* info, void* context)
 {
     Core* const core = Core::Running();
     if (core == nullptr || (signal == kOvertime && info->si_code != SI_TIMER)) return Forward(signal, info, context);
-    if (signal == kOvertime) return core->OnOvertime();
-    core->OnCrash(signal, reinterpret_cast<uint64_t>(info->si_addr));
+    if (signal != kOvertime) return core->OnCrash(signal, reinterpret_cast<uint64_t>(info->si_addr));
+    if (info->si_value.sival_int == kTimeIsUp || InterruptScope::Requested()) core->OnOvertime();
 }
 
 bool InstallHandlers()
@@ -61,31 +65,39 @@ private:
     stack_t outer_{};
 };
 
+/// It counts this thread's CPU time.
+std::optional<timer_t> StartTimer(const timespec& first, int message)
+{
+    sigevent event{};
+    event.sigev_notify = SIGEV_THREAD_ID;
+    event.sigev_signo = kOvertime;
+    event.sigev_value.sival_int = message;
+    event._sigev_un._tid = gettid();
+    timer_t timer{};
+    if (timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer) != 0) return std::nullopt;
+    const itimerspec schedule{kBetweenNotices, first};
+    timer_settime(timer, 0, &schedule, nullptr);
+    return timer;
+}
+
 } // namespace
 
 CrashGuard::CrashGuard(double timeout)
 {
     [[maybe_unused]] static const bool installed = InstallHandlers();
     thread_local const SignalStack stack;
+    if (InterruptScope::Active()) lookout_ = StartTimer(kBetweenNotices, kLookForInterrupt);
     if (timeout <= 0) return;
-
-    sigevent event{};
-    event.sigev_notify = SIGEV_THREAD_ID;
-    event.sigev_signo = kOvertime;
-    event._sigev_un._tid = gettid();
-    timer_t timer{};
-    if (timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer) != 0) return;
-    timer_ = timer;
     double seconds = 0;
     const double fraction = std::modf(std::min(timeout, 1e9), &seconds);
-    const itimerspec schedule{{0, 100'000'000},
-                              {static_cast<time_t>(seconds), static_cast<long>(fraction * 999e6) + 1}};
-    timer_settime(timer, 0, &schedule, nullptr);
+    deadline_ = StartTimer({static_cast<time_t>(seconds), static_cast<long>(fraction * 999e6) + 1}, kTimeIsUp);
 }
 
 CrashGuard::~CrashGuard()
 {
-    if (timer_) timer_delete(*timer_);
+    for (const std::optional<timer_t>& timer : {deadline_, lookout_}) {
+        if (timer) timer_delete(*timer);
+    }
 }
 
 /// The first notice waits for the next API call, where no lock is held. If none comes, the second stops the core.

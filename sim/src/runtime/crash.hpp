@@ -1,4 +1,4 @@
-// Turns a kernel's crash, or its running on and on, into a fault of its core.
+// Turns a kernel's crash, its running on and on, or an interrupt into a fault of its core.
 #pragma once
 
 #include <ctime>
@@ -17,7 +17,7 @@ public:
     CrashGuard& operator=(const CrashGuard&) = delete;
 
 private:
-    std::optional<timer_t> timer_;
+    std::optional<timer_t> deadline_, lookout_;
 };
 
 } // namespace kukri::sim

@@ -2,6 +2,7 @@
 #include <cstdlib>
 
 #include "check/launch_checker.hpp"
+#include "kukri/sim/interrupt.hpp"
 #include "profile/profiler.hpp"
 #include "runtime/acl.hpp"
 #include "runtime/grid.hpp"
@@ -15,6 +16,14 @@ aclError CodeOf(const Finding& fault, const KernelType& type)
         return type.cubeCores > 0 ? ACL_ERROR_RT_AICORE_TIMEOUT : ACL_ERROR_RT_VECTOR_CORE_TIMEOUT;
     }
     return type.cubeCores > 0 ? ACL_ERROR_RT_AICORE_EXCEPTION : ACL_ERROR_RT_VECTOR_CORE_EXCEPTION;
+}
+
+/// If so, the stream gets a fault.
+bool Interrupted(aclrtStream stream)
+{
+    if (!InterruptScope::Requested()) return false;
+    LeaveFault(stream, ACL_ERROR_RT_AICORE_TIMEOUT, "the simulation was interrupted");
+    return true;
 }
 
 } // namespace
@@ -36,7 +45,7 @@ aclError Launch(const LaunchConfig& config, const Program& program)
     }
     if (Core::Running() != nullptr) Enter(kCall).Fail(Problem::Parameter, "only the host can launch a kernel");
     if (const aclError error = RequireStream(kCall, config.stream)) return error;
-    if (HasFaulted(config.stream)) return ACL_SUCCESS;
+    if (HasFaulted(config.stream) || Interrupted(config.stream)) return ACL_SUCCESS;
 
     const Checker::Lock checker;
     std::optional<LaunchChecker> launchChecker;
@@ -47,6 +56,7 @@ aclError Launch(const LaunchConfig& config, const Program& program)
     Grid grid(config, program, checker ? &*launchChecker : nullptr, profiler ? &*recording : nullptr);
     std::vector<Finding> faults = grid.Run();
     if (checker) launchChecker->Finish(grid.findings, !faults.empty());
+    if (Interrupted(config.stream)) return ACL_SUCCESS;
 
     static Reporter& unchecked = *new Reporter; // outlives the program's static destructors
     grid.findings.Sort();

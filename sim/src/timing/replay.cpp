@@ -4,6 +4,7 @@
 #include <queue>
 #include <stdexcept>
 
+#include "kukri/sim/interrupt.hpp"
 #include "timing/requests.hpp"
 
 namespace kukri::sim::timing {
@@ -86,6 +87,7 @@ public:
     Replayed Run()
     {
         while (!events_.empty()) {
+            if (InterruptScope::Requested()) return std::move(result_);
             const Event event = events_.top();
             events_.pop();
             Core& core = cores_[event.core];

@@ -12,10 +12,13 @@ class Checker;
 struct CheckOptions {
     /// Assume the barriers and flags that the vendor's compiler inserts by default.
     bool autoSync = true;
+    bool prints = true; ///< each finding, to standard error
+    /// Each allocation is a tensor in a framework's pool, with no padding: only the rest of its last block may be read.
+    bool pooled = false;
 };
 
 /// Checks every launch and copy of the process while it lives. Memory allocated earlier counts as written.
-/// Findings are printed too. Scopes nest, and none may begin or end while another thread uses the device.
+/// Scopes nest, and none may begin or end while another thread uses the device.
 class CheckScope {
 public:
     explicit CheckScope(const CheckOptions& options = {});
