@@ -6,6 +6,7 @@ kukri_library(ops
   src/attribute_text.cpp
   src/available_memory.cpp
   src/backend/loader.cpp
+  src/broadcast.cpp
   src/c_api.cpp
   src/call.cpp
   src/chained/definition.cpp
@@ -27,15 +28,19 @@ kukri_library(ops
   src/portable/tensor_desc.cpp
   src/product/cpu_choices.cpp
   src/product/cube_choices.cpp
+  src/product/packing.cpp
   src/product/text.cpp
   src/project/fixed_choices.cpp
+  src/project/fused.cpp
   src/project/library.cpp
+  src/project/mindspore.cpp
   src/project/vendor.cpp
   src/quantized/products.cpp
   src/quantized/quantizers.cpp
   src/reference.cpp
   src/registry.cpp
   src/relayout/definition.cpp
+  src/rotary/definition.cpp
   src/rowwise/definition.cpp
   src/rowwise/losses.cpp
   src/tensor.cpp
@@ -50,7 +55,7 @@ function(kukri_kernel_module name library)
   set(target kukri_kernels_${name})
   add_library(${target} MODULE src/backend/module.cpp src/attention/kernels.cpp src/chained/kernels.cpp
     src/conv/kernels.cpp src/elementwise/kernels.cpp src/grouped/kernels.cpp src/linear/kernels.cpp src/matmul/kernels.cpp
-    src/quantized/kernels.cpp src/relayout/kernels.cpp src/rowwise/kernels.cpp)
+    src/quantized/kernels.cpp src/relayout/kernels.cpp src/rotary/kernels.cpp src/rowwise/kernels.cpp)
   target_include_directories(${target} PRIVATE include src $<TARGET_PROPERTY:kukri::sim,INTERFACE_INCLUDE_DIRECTORIES>)
   target_link_libraries(${target} PRIVATE ${library})
   target_link_options(${target} PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/src/backend/exports.map)

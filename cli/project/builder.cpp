@@ -155,7 +155,7 @@ BuiltLibrary Builder::BuildHost()
 
 BuiltLibrary Builder::Build(const Command& wanted, Flavour flavour)
 {
-    const ops::LibraryContents& host = BuildHost().library.contents;
+    const ops::Library& host = BuildHost().library;
     Command targets;
     std::copy_if(project_.targets.begin(), project_.targets.end(), std::back_inserter(targets),
                  [&](const std::string& target) { return std::count(wanted.begin(), wanted.end(), target) > 0; });
@@ -163,7 +163,7 @@ BuiltLibrary Builder::Build(const Command& wanted, Flavour flavour)
 
     std::vector<KernelBinary> binaries;
     std::vector<KernelStart> starts;
-    for (const KernelSpec& kernel : KernelsOf(project_, host)) {
+    for (const KernelSpec& kernel : KernelsOf(project_, host.contents)) {
         const Scanner scan = [&](const std::string& source, const Command& flags) { return Scan(source, flags); };
         for (KernelBinary& binary : PlanBinaries(kernel, targets, flavour, scan)) {
             starts.insert(starts.end(), binary.starts.begin(), binary.starts.end());
@@ -174,7 +174,7 @@ BuiltLibrary Builder::Build(const Command& wanted, Flavour flavour)
     driver::InParallel(objects.size(), std::thread::hardware_concurrency() / 2 + 1, [&](size_t i) {
         objects[i] = i < binaries.size()
                          ? CompileKernel(binaries[i])
-                         : Compile(LibrarySource(starts, &host.package()), {"-fvisibility=hidden"}, Language::Native);
+                         : Compile(LibrarySource(starts, &host), {"-fvisibility=hidden"}, Language::Native);
     });
     objects.insert(objects.begin(), hostObjects_.begin(), hostObjects_.end());
     return Link(objects);

@@ -60,11 +60,11 @@ std::string SecondPhase(const sim::ProjectOperator& op)
 
 } // namespace
 
-std::string LibrarySource(const std::vector<KernelStart>& starts, const sim::Package* package)
+std::string LibrarySource(const std::vector<KernelStart>& starts, const ops::Library* host)
 {
     const char* exported = "extern \"C\" __attribute__((visibility(\"default\"))) ";
     std::string text =
-        "#include <kukri/ops/library.hpp>\n#include <kukri/sim/project/aclnn.hpp>\n#include "
+        "#include <kukri/ops/mindspore.hpp>\n#include <kukri/sim/project/aclnn.hpp>\n#include "
         "<kukri/sim/project/package.hpp>\n";
     std::string rows;
     for (const auto& [row, op, symbol] : starts) {
@@ -75,8 +75,12 @@ std::string LibrarySource(const std::vector<KernelStart>& starts, const sim::Pac
     text += Concat("static const kukri::sim::KernelRow kRows[] = {\n", rows, "    {}};\n", exported,
                    "const kukri::ops::LibraryContents kukri_library = {KUKRI_ABI_VERSION, \"", ops::Release(),
                    "\", kukri::ops::ThisLibrary, kukri::sim::ThisPackage, {kRows, ", starts.size(), "}};\n");
-    for (size_t i = 0; package != nullptr && i < package->definitions.size(); ++i) {
-        const sim::ProjectOperator op(*package, package->definitions[i]);
+    if (host == nullptr) return text;
+    for (const ops::Operator& op : host->operators)
+        text += Concat("KUKRI_AOT_ENTRY(", op.name, ", &kukri_library, \"", op.name, "\")\n");
+    const sim::Package& package = host->contents.package();
+    for (size_t i = 0; i < package.definitions.size(); ++i) {
+        const sim::ProjectOperator op(package, package.definitions[i]);
         std::string arguments;
         for (const Parameter& parameter : ParametersOf(op)) arguments += parameter.name + ", ";
         text += Concat(exported, FirstPhase(op),

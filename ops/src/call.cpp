@@ -170,6 +170,23 @@ std::optional<TensorDesc> CopyFor(const InputSpec& spec, const TensorDesc& input
 
 } // namespace
 
+std::vector<TensorDesc> InferOutputs(const Operator& op, Problem& problem)
+{
+    CompleteInputs(op, problem);
+    CompleteAttributes(op, problem);
+    TypeMatcher types(op);
+    for (size_t i = 0; i < op.inputs.size(); ++i) {
+        if (problem.inputs[i]) types.Match(&Signature::inputs, i, op.inputs[i].name, problem.inputs[i]->type);
+    }
+    std::vector<TensorDesc> outputs = op.infer(problem);
+    if (outputs.empty() || outputs.size() > op.outputs.size())
+        throw std::logic_error(
+            Concat(op.name, " declares ", op.outputs.size(), " outputs, and infers ", outputs.size()));
+    for (size_t i = 0; i < outputs.size(); ++i)
+        types.Match(&Signature::outputs, i, "the output " + op.outputs[i], outputs[i].type);
+    return outputs;
+}
+
 Call::Call(const Operator& op, Problem problem, const Target& target)
     : op_(op), given_(std::move(problem)), chip_(ChipFor(target))
 {
@@ -178,19 +195,7 @@ Call::Call(const Operator& op, Problem problem, const Target& target)
     if (op.loaded && !(chip_ != nullptr ? op.loaded->onChip : op.loaded->onCpu))
         throw ValueError(
             Concat(op.name, " has no kernel for the target ", target.name, "; try ", chip_ != nullptr ? "cpu" : "sim"));
-    CompleteInputs(op, given_);
-    CompleteAttributes(op, given_);
-    TypeMatcher types(op);
-    for (size_t i = 0; i < op.inputs.size(); ++i) {
-        if (given_.inputs[i]) types.Match(&Signature::inputs, i, op.inputs[i].name, given_.inputs[i]->type);
-    }
-    outputs_ = op.infer(given_);
-    if (outputs_.empty() || outputs_.size() > op.outputs.size())
-        throw std::logic_error(
-            Concat(op.name, " declares ", op.outputs.size(), " outputs, and infers ", outputs_.size()));
-    for (size_t i = 0; i < outputs_.size(); ++i)
-        types.Match(&Signature::outputs, i, "the output " + op.outputs[i], outputs_[i].type);
-
+    outputs_ = InferOutputs(op, given_);
     staged_ = given_;
     for (size_t i = 0; i < op.inputs.size(); ++i) {
         std::optional<TensorDesc>& input = staged_.inputs[i];
@@ -223,6 +228,14 @@ void Call::UseTuningCache()
         std::cerr << "kukri: warning: the tuning cache's settings for " << choices->Problem()
                   << " are not legal; tune it again\n";
     });
+}
+
+std::string Call::PackedForm() const
+{
+    if (!op_.packing || chip_ != nullptr || copied_[op_.packing->input]) return {};
+    const TensorDesc& input = *given_.inputs[op_.packing->input];
+    const std::string form = input.Elements() > 0 ? op_.packing->form(given_) : "";
+    return form.empty() ? form : Concat(form, ' ', NameOf(input.type), Format(input.shape));
 }
 
 std::unique_ptr<Choices> Call::GetChoices() const

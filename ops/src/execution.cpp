@@ -16,8 +16,9 @@ HostTensor Stage(const InputSpec& spec, const TensorRef& given, const TensorDesc
 
 } // namespace
 
-Execution::Execution(const Call& call, const std::vector<const void*>& inputs, const std::vector<void*>& outputs)
-    : call_(call), hostOutputs_(outputs), inputs_(inputs), outputs_(outputs)
+Execution::Execution(const Call& call, const std::vector<const void*>& inputs, const std::vector<void*>& outputs,
+                     const void* packed)
+    : call_(call), packed_(packed), hostOutputs_(outputs), inputs_(inputs), outputs_(outputs)
 {
     const TargetScope scope(call.chip_);
     const bool remote = call.chip_ != nullptr;
@@ -73,7 +74,7 @@ void Execution::Run() const
             {call_.staged_, call_.outputs_, call_.platform_, tiling, inputs_, outputs_, workspace_.get()});
     }
     const KernelCall kernelCall{inputs_.data(),     outputs_.data(), workspace_.get(), workspaceBytes_,
-                                tiling.data.data(), tiling.key,      tiling.cores};
+                                tiling.data.data(), tiling.key,      tiling.cores,     packed_};
     call_.backend_->Run(call_.op_.kernel.empty() ? call_.op_.name : call_.op_.kernel, kernelCall).ThrowIfFailed();
 }
 

@@ -11,6 +11,7 @@
 #include "matmul/matmul.hpp"
 #include "quantized/quantized.hpp"
 #include "relayout/relayout.hpp"
+#include "rotary/rotary.hpp"
 #include "rowwise/rowwise.hpp"
 
 namespace kukri::ops {
@@ -34,6 +35,7 @@ const std::vector<Operator>& Operators()
                                    DefineAttentions(),
                                    DefineConvolutions(),
                                    DefineElementwise(),
+                                   {DefineRotary()},
                                    DefineRowwise(),
                                    DefineLosses(),
                                    DefineRelayouts()})

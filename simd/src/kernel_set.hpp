@@ -160,6 +160,7 @@ struct ElementwiseKernels {
                       int64_t elementBytes);
     void (*chain)(const Chain& chain, const Elements& dst, int64_t rows, int64_t cols, bool streaming);
     void (*rows)(const RowJob& job, const RowScratch& scratch);
+    void (*rotate)(const RotaryJob& job);
     void (*scoreFew)(const FewQueries& job);
     void (*absorbFew)(const FewQueries& job);
     /// A part of windows whose channels come first.

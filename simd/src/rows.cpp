@@ -19,4 +19,6 @@ void Apply(const RowJob& job)
                                    asFloats(job.bias, scratch + 3 * stride)});
 }
 
+void Apply(const RotaryJob& job) { ActiveElementwise().rotate(job); }
+
 } // namespace kukri::simd

@@ -22,6 +22,7 @@ struct KernelCall {
     const void* tilingData;
     uint64_t tilingKey;
     int cores;
+    const void* packed; ///< what the operator's `packing` made, or null
 };
 
 class Backend {

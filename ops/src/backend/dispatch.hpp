@@ -8,11 +8,18 @@ namespace kukri::ops {
 
 /// Calls `launch(T{})` with the floating-point type that `type` names.
 template <class Launch>
-Status WithFloatType(DType type, const Launch& launch)
+auto WithFloatType(DType type, const Launch& launch)
 {
     if (type == DType::Float16) return launch(half{});
     if (type == DType::BFloat16) return launch(bfloat16_t{});
     return launch(float{});
+}
+
+/// The same, or with int8_t.
+template <class Launch>
+auto WithOperandType(DType type, const Launch& launch)
+{
+    return type == DType::Int8 ? launch(int8_t{}) : WithFloatType(type, launch);
 }
 
 template <class T>

@@ -9,6 +9,7 @@
 #include "matmul/matmul.hpp"
 #include "quantized/quantized.hpp"
 #include "relayout/relayout.hpp"
+#include "rotary/rotary.hpp"
 #include "rowwise/rowwise.hpp"
 
 namespace kukri::ops {
@@ -22,6 +23,7 @@ constexpr std::pair<std::string_view, Status (*)(const KernelCall&)> kKernels[] 
     {"linear_swiglu", LaunchSwiGlu},
     {"masked_matmul", LaunchMaskedMatmul},
     {"elementwise", LaunchElementwise},
+    {"rotary", LaunchRotary},
     {"rowwise", LaunchRowwise},
     {"relayout", LaunchRelayout},
     {"grouped_matmul", LaunchGroupedMatmul},

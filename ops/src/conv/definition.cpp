@@ -1,5 +1,7 @@
 // conv1d and conv2d.
+#include "backend/dispatch.hpp"
 #include "conv/conv.hpp"
+#include "kukri/conv/packed_filter.hpp"
 
 namespace kukri::ops {
 namespace {
@@ -28,6 +30,22 @@ std::vector<Signature> Signatures()
             {{DType::Int8, DType::Int8, DType::Int32, DType::Float32, output == DType::Int8 ? output : DType::Float32},
              {output}});
     return signatures;
+}
+
+Packing PackingOfFilter(const DescribeConv& describe)
+{
+    const auto form = [describe](const Problem& problem) {
+        const ConvShape shape = describe(problem).call.shape;
+        return Concat(shape.groups, shape.ChannelsLast() ? " groups, channels last" : " groups");
+    };
+    const auto pack = [describe](const Problem& problem, const void* data) {
+        return WithOperandType(problem.inputs[ConvCall::W]->type, [&](auto value) -> std::shared_ptr<const void> {
+            using T = decltype(value);
+            return std::make_shared<PackedFilter<Arch::Cpu, T>>(describe(problem).call.shape,
+                                                                static_cast<const T*>(data));
+        });
+    };
+    return {ConvCall::W, form, pack};
 }
 
 Operator Define(const char* name, size_t axes, const char* summary)
@@ -62,6 +80,7 @@ Operator Define(const char* name, size_t axes, const char* summary)
         return std::vector{TensorDesc::Dense(call.output, y)};
     };
     TileAsConvolution(op, describe);
+    op.packing = PackingOfFilter(describe);
     op.workload = ConvWorkload(axes, describe);
     return op;
 }

@@ -10,9 +10,10 @@ template <class T, class Y>
 ConvOperands<T, Y> OperandsOf(const KernelCall& call)
 {
     const auto& given = TilingOf<ConvCall>(call);
+    const auto* packed = static_cast<const PackedFilter<Arch::Target, T>*>(call.packed);
     return {given.shape,
             In<T>(call, ConvCall::X),
-            In<T>(call, ConvCall::W),
+            packed != nullptr ? FilterArgument<T>(*packed) : In<T>(call, ConvCall::W),
             Out<Y>(call),
             In<Accumulator<T>>(call, ConvCall::Bias),
             given.tiling,

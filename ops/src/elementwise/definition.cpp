@@ -1,6 +1,7 @@
 // The elementwise operators' host side: declarations, broadcasting and references.
 #include <cmath>
 
+#include "broadcast.hpp"
 #include "elementwise/elementwise.hpp"
 
 namespace kukri::ops {
@@ -13,20 +14,6 @@ struct Definition {
 
     bool IsBinary() const { return formula <= Formula::Pow; }
 };
-
-Dims BroadcastShape(const std::string& op, const Dims& a, const Dims& b)
-{
-    Dims shape = a.size() >= b.size() ? a : b;
-    const Dims& other = a.size() >= b.size() ? b : a;
-    auto extent = shape.rbegin();
-    for (auto given = other.rbegin(); given != other.rend(); ++given, ++extent) {
-        if (*extent == 1) *extent = *given;
-        if (*given != 1 && *given != *extent)
-            throw ValueError(
-                Concat(op, ": a has shape ", Format(a), " and b has ", Format(b), ", which do not broadcast"));
-    }
-    return shape;
-}
 
 /// The attributes, as the kernel takes them.
 ElementwiseTiling Settings(const Definition& definition, const Problem& problem)
@@ -49,31 +36,6 @@ ElementwiseTiling Settings(const Definition& definition, const Problem& problem)
         settings.activation = ActivationOf(name, name, problem);
     }
     return settings;
-}
-
-/// Joins the dimensions that every input steps through evenly, since a kernel takes only so many.
-void Collapse(const std::string& op, const Dims& shape, const std::vector<Dims>& strides, ElementwiseTiling& tiling)
-{
-    if (Product(shape, 0, shape.size()) == 0) {
-        tiling.shape = tiling.strides[0] = tiling.strides[1] = {0};
-        return;
-    }
-    for (size_t dim = 0; dim < shape.size(); ++dim) {
-        if (shape[dim] == 1) continue;
-        bool joins = tiling.shape.rank > 0;
-        for (size_t i = 0; i < strides.size(); ++i)
-            joins = joins && tiling.strides[i].at[Extents::kCols] == strides[i][dim] * shape[dim];
-        if (!joins && tiling.shape.rank == Extents::kMaxRank) {
-            throw ValueError(Concat(op, ": with these strides, the shape ", Format(shape), " has more than ",
-                                    Extents::kMaxRank,
-                                    " dimensions that cannot be joined; make the inputs contiguous"));
-        }
-        if (!joins) {
-            for (Extents* extents : {&tiling.shape, &tiling.strides[0], &tiling.strides[1]}) extents->Append(1);
-        }
-        tiling.shape.at[Extents::kCols] *= shape[dim];
-        for (size_t i = 0; i < strides.size(); ++i) tiling.strides[i].at[Extents::kCols] = strides[i][dim];
-    }
 }
 
 double Exactly(Formula formula, const ElementwiseTiling& settings, double a, double b)
@@ -121,16 +83,14 @@ Operator Define(const Definition& definition)
             for (const DType to : kFloatTypes) op.types.push_back({{from}, {to}});
         }
     }
-    op.infer = [definition](const Problem& problem) -> std::vector<TensorDesc> {
-        const Dims shape = BroadcastShape(definition.name, problem.inputs[0]->shape, problem.inputs.back()->shape);
+    op.infer = [definition, inputs = op.inputs](const Problem& problem) -> std::vector<TensorDesc> {
+        const Dims shape = BroadcastShape(definition.name, inputs, problem);
         return {TensorDesc::Dense(Settings(definition, problem).output, shape)};
     };
     op.tile = [definition](const Problem& problem, const std::vector<TensorDesc>& outputs,
                            const Platform& /*platform*/) {
         ElementwiseTiling data = Settings(definition, problem);
-        std::vector<Dims> strides;
-        for (const auto& input : problem.inputs) strides.push_back(BroadcastStrides(*input, outputs[0].shape));
-        Collapse(definition.name, outputs[0].shape, strides, data);
+        data.shape = Collapse(definition.name, outputs[0].shape, problem, data.strides);
         return TilingWith(data, static_cast<uint64_t>(definition.formula));
     };
     op.workload = MatrixWorkload(op.inputs.size());

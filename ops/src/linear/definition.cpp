@@ -98,6 +98,7 @@ Operator DefineLinear()
     op.attributes.push_back({"return_preactivation", false, "a second result is what the activation was given"});
     op.positional = {"x", "w", "bias", "activation"};
     op.types = Signatures(6, {2, 4, 5}, true);
+    op.packing = PackingOfWeights();
     op.infer = [](const Problem& problem) {
         const Dims shape = ShapeOf("linear", problem, 0, true);
         RequireShape("linear", "bias", problem.inputs[2], {{shape.back()}});
@@ -174,6 +175,8 @@ Operator DefineSwiGlu()
     op.inputs = {{"x", Storage::Rows}, {"w", Storage::Matrix}, kBias};
     op.outputs = {"y"};
     op.types = Signatures(3, {2}, false);
+    // The second half must start on a panel.
+    op.packing = PackingOfWeights([](const Problem& problem) { return problem.inputs[1]->shape[0] % 128 == 0; });
     op.infer = [](const Problem& problem) {
         Dims shape = ShapeOf("linear_swiglu", problem, 0, true);
         RequireShape("linear_swiglu", "bias", problem.inputs[2], {{shape.back()}});

@@ -13,12 +13,21 @@ auto InputFor(const KernelCall& call, const Term& term)
                  {term.rowStride, term.colStride});
 }
 
+template <class OfB>
+constexpr bool kPacked = std::is_same_v<OfB, LayoutB<Prepacked>>;
+
+template <class T, class OfB, class... Options>
+using FusedGemm = std::conditional_t<kPacked<OfB>, TiledGemm<T, OfB, Bias<float>, Options...>,
+                                     SplitGemm<T, OfB, Bias<float>, Options...>>;
+
 /// A is always row-major, which halves the instantiations.
 template <class T, class C, class OfB>
 Status Linear(const KernelCall& call)
 {
     const auto& tiling = TilingOf<LinearTiling>(call);
-    if (tiling.Only(Activation::Relu)) {
+    if constexpr (kPacked<OfB>) {
+        if (tiling.Only(Activation::None)) return LaunchProduct<FusedGemm<T, OfB, ElementC<C>>>(call);
+    } else if (tiling.Only(Activation::Relu)) {
         using Rectified = Epilogue<decltype(Relu(acc))>;
         return LaunchProduct<TiledGemm<T, ElementC<C>, Bias<float>, OfB, Schedule<RuntimeSwizzle>, Rectified>>(call);
     }
@@ -29,7 +38,7 @@ Status Linear(const KernelCall& call)
         Optional(Output(tiling.savesSums ? Out<C>(call, 1) : nullptr, {tiling.shape.m, tiling.shape.n}));
     const auto epilogue = Activate(Save(before, sums), tiling.activation) +
                           When(tiling.Adds(), InputFor<T>(call, tiling.residual) * When(tiling.beta != 1, tiling.beta));
-    return LaunchProduct<SplitGemm<T, ElementC<C>, Bias<float>, OfB, Epilogue<decltype(epilogue)>>>(
+    return LaunchProduct<FusedGemm<T, OfB, ElementC<C>, Epilogue<decltype(epilogue)>>>(
         call, [&](auto& args) { args.epilogue = epilogue; });
 }
 
@@ -43,13 +52,24 @@ Status WithOperands(const KernelCall& call, const Launch& launch)
     });
 }
 
+/// The same, where the weights may be packed.
+template <class Launch>
+Status WithWeights(const KernelCall& call, const Launch& launch)
+{
+    if constexpr (kOnCpu) {
+        const auto packed = [&](auto type) { return launch(type, LayoutB<Prepacked>{}); };
+        if (call.packed != nullptr) return WithFloatType(TilingOf<LinearTiling>(call).input, packed);
+    }
+    return WithOperands(call, launch);
+}
+
 } // namespace
 
 Status LaunchLinear(const KernelCall& call)
 {
     const auto& tiling = TilingOf<LinearTiling>(call);
-    if (tiling.Only(Activation::None)) return LaunchMatmul(call);
-    return WithOperands(call, [&](auto type, auto b) {
+    if (tiling.Only(Activation::None) && call.packed == nullptr) return LaunchMatmul(call);
+    return WithWeights(call, [&](auto type, auto b) {
         using T = decltype(type);
         return tiling.output == tiling.input ? Linear<T, T, decltype(b)>(call) : Linear<T, float, decltype(b)>(call);
     });
@@ -57,9 +77,8 @@ Status LaunchLinear(const KernelCall& call)
 
 Status LaunchSwiGlu(const KernelCall& call)
 {
-    return WithOperands(call, [&](auto type, auto b) {
-        return LaunchProduct<SplitGemm<decltype(type), Bias<float>, decltype(b), Epilogue<decltype(Silu(gate) * up)>>>(
-            call);
+    return WithWeights(call, [&](auto type, auto b) {
+        return LaunchProduct<FusedGemm<decltype(type), decltype(b), Epilogue<decltype(Silu(gate) * up)>>>(call);
     });
 }
 

@@ -37,6 +37,7 @@ Status LaunchProduct(const KernelCall& call, const Finish& finish)
         args.a = {In<T>(call, tiling.a), tiling.lda};
     if constexpr (std::is_same_v<decltype(args.b), MatrixArgument<const T>>)
         args.b = {In<T>(call, tiling.b), tiling.ldb};
+    if constexpr (Arguments::kPrepacked) args.b = static_cast<const PackedWeights<T>*>(call.packed);
     args.c = Out<typename Arguments::C::Element>(call);
     if constexpr (Arguments::kHasBias) {
         if (tiling.bias >= 0) args.bias = In<typename Arguments::BiasElement>(call, tiling.bias);

@@ -12,4 +12,7 @@ inline int64_t OffsetIn(const MatrixView& view, int64_t row, int64_t col)
     return view.columnMajor ? col * view.pitch + row : row * view.pitch + col;
 }
 
+/// For the second input, which is (N, K), in the calls that `suits` takes, or in all.
+Packing PackingOfWeights(const std::function<bool(const Problem& problem)>& suits = {});
+
 } // namespace kukri::ops

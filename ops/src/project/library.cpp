@@ -93,6 +93,16 @@ bool IsTruncated(const path& file)
            header.e_shoff + uint64_t{header.e_shnum} * header.e_shentsize > file_size(file);
 }
 
+/// Why this Kukri cannot use a library, or nothing.
+std::string MismatchOf(const LibraryContents& contents)
+{
+    constexpr const char* kRemedy = "; build its project again";
+    if (contents.abi != KUKRI_ABI_VERSION)
+        return Concat("it has ABI version ", contents.abi, ", and this Kukri has ", KUKRI_ABI_VERSION, kRemedy);
+    if (std::string_view(contents.release) == Release()) return {};
+    return Concat("Kukri ", contents.release, " built it, and this is ", Release(), kRemedy);
+}
+
 const LibraryContents& ContentsOf(const path& file)
 {
     const auto refuse = [&](const auto&... reason) {
@@ -105,11 +115,7 @@ const LibraryContents& ContentsOf(const path& file)
     if (handle == nullptr) throw refuse(dlerror());
     const auto* contents = static_cast<const LibraryContents*>(dlsym(handle, "kukri_library"));
     if (contents == nullptr) throw refuse("it is not a library of operators; make one with kukri build");
-    if (contents->abi != KUKRI_ABI_VERSION)
-        throw refuse("it has ABI version ", contents->abi, ", and this Kukri has ", KUKRI_ABI_VERSION,
-                     "; build its project again");
-    if (std::string_view(contents->release) != Release())
-        throw refuse("Kukri ", contents->release, " built it, and this is ", Release(), "; build its project again");
+    if (const std::string reason = MismatchOf(*contents); !reason.empty()) throw refuse(reason);
     return *contents;
 }
 
@@ -117,12 +123,15 @@ const LibraryContents& ContentsOf(const path& file)
 
 const char* Release() { return KUKRI_VERSION; }
 
-const Library& OpenLibrary(const path& path)
+const Library& OpenLibrary(const path& path) { return LibraryOf(ContentsOf(path)); }
+
+const Library& LibraryOf(const LibraryContents& contents)
 {
+    if (const std::string reason = MismatchOf(contents); !reason.empty())
+        throw std::runtime_error("cannot use the library: " + reason);
     static std::mutex mutex;
     static std::map<const LibraryContents*, Library> open;
     const std::lock_guard lock(mutex);
-    const LibraryContents& contents = ContentsOf(path);
     if (const auto found = open.find(&contents); found != open.end()) return found->second;
 
     Library library{contents, {}};

@@ -30,6 +30,24 @@ auto PerGroup(const KernelCall& call, int input, bool perColumn)
 }
 
 template <class Q>
+Status MultiplyPacked(const KernelCall& call, const Q* x, const float* xScale)
+{
+    const auto& tiling = TilingOf<QuantizedTiling>(call);
+    const auto perColumn = [&](int input, int64_t count) { return Optional(PerColumn(In<float>(call, input), count)); };
+    const auto epilogue = Activate(
+        acc * PerRow(xScale, tiling.shape.m) * perColumn(tiling.first, tiling.scalePerChannel ? tiling.shape.n : 1) +
+            perColumn(tiling.first + 3, tiling.shape.n),
+        tiling.activation);
+    return WithFloatType(tiling.output, [&](auto type) {
+        using Matmul = TiledGemm<Q, LayoutB<Prepacked>, ElementC<decltype(type)>, Epilogue<decltype(epilogue)>>;
+        return LaunchProduct<Matmul>(call, [&](auto& args) {
+            args.a = {x, tiling.lda};
+            args.epilogue = epilogue;
+        });
+    });
+}
+
+template <class Q>
 Status MultiplyIntegers(const KernelCall& call, const Q* x, const float* xScale)
 {
     const auto& tiling = TilingOf<QuantizedTiling>(call);
@@ -49,6 +67,15 @@ Status MultiplyIntegers(const KernelCall& call, const Q* x, const float* xScale)
                 args.epilogue = epilogue;
             });
     });
+}
+
+template <class Q>
+Status MultiplyDynamic(const KernelCall& call, const Q* x, const float* xScale)
+{
+    if constexpr (kOnCpu) {
+        if (call.packed != nullptr) return MultiplyPacked(call, x, xScale);
+    }
+    return MultiplyIntegers(call, x, xScale);
 }
 
 template <class T, class Q>
@@ -75,7 +102,7 @@ Status LaunchQuantizedProduct(const KernelCall& call)
         auto* scales = reinterpret_cast<float*>(x + tiling.QuantizedBytes());
         KUKRI_TRY(QuantizeRows(x, tiling.lda, scales, call.inputs[0],
                                {tiling.activations, tiling.shape.m, tiling.shape.k}, 0));
-        return MultiplyIntegers(call, x, scales);
+        return MultiplyDynamic(call, x, scales);
     }
     const auto* xScale = In<float>(call, tiling.first + 1);
     if (tiling.input == DType::Int8) return MultiplyIntegers(call, In<int8_t>(call, 0), xScale);

@@ -257,7 +257,10 @@ Operator Define(bool grouped)
     op.workload.problem = BenchmarkProblem;
     op.workload.prepare = [=](const std::vector<TensorRef>& inputs) { Prepare(inputs, grouped); };
     op.workload.reference = Reference;
-    if (!grouped) return op;
+    if (!grouped) {
+        op.packing = PackingOfWeights([](const Problem& problem) { return Layer(problem).dynamic; });
+        return op;
+    }
     Groups::Declare(op);
     op.workload.usual = "16x2048x1024x1024";
     op.checkValues = [name = op.name](const Problem& problem, const std::vector<const void*>& inputs) {

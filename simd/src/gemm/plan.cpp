@@ -179,7 +179,9 @@ void GemmPlan::ChooseBlocks(const GemmTuning& tuning)
     // On Intel's servers, lines that several cores read do not stay in L2. So each thread takes its own copy.
     if (threads_ > 1 && tileRows_ < rows_ && tileRows_ >= 4 * kBandRows) packY_ = true;
 
-    const bool comesCold = problem_.k > L2Bytes() / bytes / cols_ || (problem_.toNextB != 0 && !swapped_);
+    // Packed weights are one layer's of many, so only small ones stay in L2 from call to call.
+    const int64_t warmBytes = fromSource ? L2Bytes() : L2Bytes() / 4;
+    const bool comesCold = problem_.k > warmBytes / bytes / cols_ || (problem_.toNextB != 0 && !swapped_);
     const bool streamsY = rows_ <= 128 && problem_.quantizedB.bits == 0 && !UnfoldsB() && comesCold;
     if (streamsY && fromSource) {
         // Waiting for y would take as long as using it. Smaller blocks leave room to fetch the next meanwhile.

@@ -9,6 +9,7 @@
 #include "kernels/few_queries.hpp"
 #include "kernels/formats.hpp"
 #include "kernels/quantized.hpp"
+#include "kernels/rotary.hpp"
 #include "kernels/rows.hpp"
 
 namespace kukri::simd {
@@ -70,15 +71,15 @@ constexpr IsaKernels MakeIsaKernels()
     using Arithmetic = FloatArithmetic<Isa>;
     using Loops = Elementwise<Isa>;
     using Moves = Transfer<Isa>;
-    return {
-        MakeKernelSet<Singles<Arithmetic, Float32Source<Isa>>>(),
-        MakeKernelSet<Singles<Arithmetic, Float16Source<Isa>>>(),
-        MakeKernelSet<Singles<Arithmetic, BFloat16Source<Isa>>>(),
-        MakeKernelSet<Int8Format>(),
-        {&Loops::Binary, &Loops::Unary, &Loops::Select, &Loops::KeepWhere, &Loops::Reduce, &Moves::Load, &Moves::Store,
-         &Moves::CopyRows, &Moves::Transpose, &ChainLoop<Isa>::Run, &RunRows<Isa>, &FewQueryAttention<Isa>::Score,
-         &FewQueryAttention<Isa>::Absorb, &Unfolder<Isa>::Columns, &DepthwiseLoop<Isa>::Run},
-        {Isa::kLanes, &Quantized<Isa>::Dots, &Quantized<Isa>::Widen}};
+    return {MakeKernelSet<Singles<Arithmetic, Float32Source<Isa>>>(),
+            MakeKernelSet<Singles<Arithmetic, Float16Source<Isa>>>(),
+            MakeKernelSet<Singles<Arithmetic, BFloat16Source<Isa>>>(),
+            MakeKernelSet<Int8Format>(),
+            {&Loops::Binary, &Loops::Unary, &Loops::Select, &Loops::KeepWhere, &Loops::Reduce, &Moves::Load,
+             &Moves::Store, &Moves::CopyRows, &Moves::Transpose, &ChainLoop<Isa>::Run, &RunRows<Isa>, &Rotate<Isa>,
+             &FewQueryAttention<Isa>::Score, &FewQueryAttention<Isa>::Absorb, &Unfolder<Isa>::Columns,
+             &DepthwiseLoop<Isa>::Run},
+            {Isa::kLanes, &Quantized<Isa>::Dots, &Quantized<Isa>::Widen}};
 }
 
 } // namespace kukri::simd

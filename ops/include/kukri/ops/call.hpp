@@ -12,6 +12,10 @@ struct Target {
     std::string chip{};       ///< empty for the default
 };
 
+/// Checks a call against the declaration, fills in what it leaves out, and describes its outputs, which are dense.
+/// Throws TypeError or ValueError.
+std::vector<TensorDesc> InferOutputs(const Operator& op, Problem& problem);
+
 /// A checked and tiled call. It needs no data yet, so a mistake is found before anything is read or allocated.
 class Call {
 public:
@@ -24,6 +28,8 @@ public:
     const std::vector<TensorDesc>& Outputs() const { return outputs_; }
     /// Whether an input must be copied, because the kernel cannot read it as it is.
     bool Copies(size_t input) const { return copied_[input]; }
+    /// Calls of one form can share what the operator's `packing` made of a tensor. Empty if this call takes none.
+    std::string PackedForm() const;
     const Tiling& GetTiling() const { return tiling_; }
     const Platform& GetPlatform() const { return platform_; }
     /// Throws ValueError if the operator runs on the host.
@@ -53,8 +59,9 @@ private:
 /// A call with its data on the target, ready to run any number of times.
 class Execution {
 public:
-    /// `call` and the tensors must outlive this. Absent inputs are null.
-    Execution(const Call& call, const std::vector<const void*>& inputs, const std::vector<void*>& outputs);
+    /// `call` and the tensors must outlive this. Absent inputs are null. `packed` has the call's `PackedForm`.
+    Execution(const Call& call, const std::vector<const void*>& inputs, const std::vector<void*>& outputs,
+              const void* packed = nullptr);
 
     /// Later runs have this tiling, which must outlive them, in place of the call's.
     void Retile(const Tiling& tiling);
@@ -67,6 +74,7 @@ private:
     std::shared_ptr<void> Allocate(size_t bytes) const;
 
     const Call& call_;
+    const void* packed_;
     const Tiling* tiling_ = nullptr;
     std::vector<void*> hostOutputs_;
     std::vector<HostTensor> copies_;

@@ -33,5 +33,7 @@ const char* Release();
 
 /// It stays open. `RegisterOperators` makes its operators known by name. Throws std::runtime_error.
 const Library& OpenLibrary(const std::filesystem::path& path);
+/// The same for one that the system has loaded already.
+const Library& LibraryOf(const LibraryContents& contents);
 
 } // namespace kukri::ops

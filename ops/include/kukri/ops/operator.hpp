@@ -114,6 +114,14 @@ struct Launch {
     void* workspace;
 };
 
+/// How the CPU's kernel can keep an input, such as weights, in its own order from call to call.
+struct Packing {
+    size_t input;
+    /// Names that order, given the input's type and shape. It is empty if this call cannot use one.
+    std::function<std::string(const Problem& problem)> form;
+    std::function<std::shared_ptr<const void>(const Problem& problem, const void* data)> pack;
+};
+
 using Sizes = std::map<std::string, int64_t, std::less<>>;
 
 /// An output element by a plain fp64 loop, and how far from it a correct kernel may be.
@@ -168,6 +176,7 @@ struct Operator {
         onHost{};
     /// For a project's kernel: which TILING_KEY_IS takes a call, if not the tiling's own key.
     std::function<uint64_t(const Problem& problem)> key{};
+    std::optional<Packing> packing{};
 
     /// The loader fills this in.
     struct Loaded {

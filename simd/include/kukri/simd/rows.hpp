@@ -24,4 +24,13 @@ struct RowJob {
 
 void Apply(const RowJob& job);
 
+/// y = x * cos + concat(-second, first) * sin, where first and second are the halves of a row of x. All four have one
+/// floating-point type, and column strides of 1.
+struct RotaryJob {
+    int64_t rows, halfCols;
+    Elements y, x, cos, sin;
+};
+
+void Apply(const RotaryJob& job);
+
 } // namespace kukri::simd
