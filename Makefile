@@ -1,10 +1,11 @@
 # A front for the CMake presets. Each target installs what it needs first.
 PYTHON := $(CURDIR)/.env/test/bin/python
 PRESETS := default clang $(if $(filter x86_64,$(shell uname -m)),aarch64)
-INSTALL_PACKAGE := $(PYTHON) -m pip install --quiet --no-build-isolation --no-deps --force-reinstall \
-  --root-user-action=ignore -C build-dir=build/python -C cmake.define.KUKRI_WERROR=ON .
+PACKAGE_BUILD := build/python
+INSTALL_PACKAGE = $(PYTHON) -m pip install --quiet --no-build-isolation --no-deps --force-reinstall \
+  --root-user-action=ignore -C build-dir=$(PACKAGE_BUILD) -C cmake.define.KUKRI_WERROR=ON .
 
-.PHONY: all configure demo test lint peers bench-attention bench-convolution bench-operators bench-checker calibrate clean
+.PHONY: all configure demo test test-mindspore lint peers bench-models bench-attention bench-convolution bench-operators bench-checker calibrate clean
 
 all: configure
 	cmake --build --preset default
@@ -30,6 +31,14 @@ test:
 	$(INSTALL_PACKAGE)
 	$(PYTHON) -m pytest -q
 
+# Apart, as MindSpore is a large install with its own Python.
+test-mindspore: PYTHON := $(CURDIR)/.env/mindspore/bin/python
+test-mindspore: PACKAGE_BUILD := build/mindspore
+test-mindspore:
+	@scripts/setup.sh mindspore
+	$(INSTALL_PACKAGE)
+	$(PYTHON) -m pytest -q -W ignore tests/mindspore/*.py
+
 lint:
 	@scripts/setup.sh test
 	@scripts/setup.sh peers
@@ -41,6 +50,12 @@ peers:
 	@cmake -S . -B build/peers -G Ninja -DKUKRI_PEERS="$(CURDIR)/.env/peers" >/dev/null
 	@cmake --build build/peers --target kukri_peers >&2
 	@scripts/peers.sh $(ARGS)
+
+# make bench-models ARGS="--only chat,accuracy"
+bench-models:
+	@scripts/setup.sh test
+	@$(INSTALL_PACKAGE)
+	@$(PYTHON) bench/models.py $(ARGS)
 
 bench-attention:
 	@scripts/setup.sh test

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what a step needs and the machine lacks. Usage: setup.sh build|test|peers
+# Installs what a step needs and the machine lacks. Usage: setup.sh build|test|peers|mindspore
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -50,13 +50,13 @@ from_pypi() {
   "$1/bin/pip" install --quiet "${@:2}"
 }
 
-system_packages g++ clang binutils cmake ninja-build libcli11-dev libgtest-dev libgmock-dev
+system_packages g++ clang binutils cmake ninja-build libgtest-dev libgmock-dev
 case ${1:-build} in
   build) ;;
   test)
-    system_packages clang-format clang-tidy clang-tools libomp-dev gdb git chromium
+    system_packages clang-format clang-tidy clang-tools libomp-dev gdb git chromium ccache
     if [[ $(uname -m) == x86_64 ]]; then system_packages g++-aarch64-linux-gnu qemu-user; fi
-    tools=(numpy ml_dtypes pytest mypy ruff nanobind scikit-build-core)
+    tools=(numpy ml_dtypes pytest mypy ruff nanobind scikit-build-core transformers timm)
     if conda_client >/dev/null; then
       environment test from_conda_forge python=3.12 pip pytorch-cpu "${tools[@]}"
     else
@@ -70,5 +70,9 @@ case ${1:-build} in
     # The OpenMP builds, so that all contenders share one thread pool.
     environment peers from_conda_forge 'onednn=*=omp*' 'libopenblas=*=openmp*' 'mkl>=2025'
     ;;
-  *) fail "unknown step '$1'; the steps are build, test and peers" ;;
+  mindspore)
+    system_packages python3-venv python3-dev
+    environment mindspore from_pypi mindspore pytest 'nanobind<3' scikit-build-core
+    ;;
+  *) fail "unknown step '$1'; the steps are build, test, peers and mindspore" ;;
 esac

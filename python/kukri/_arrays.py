@@ -1,7 +1,7 @@
-"""NumPy arrays and torch tensors, in and out. torch is used only if the caller has imported it."""
+"""Makes unusual arrays plain, for the C++ side, or says why not. torch is used only if the caller has imported it."""
 
 import sys
-from functools import cache
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -21,52 +21,53 @@ def dtype_name(dtype: Any) -> str:
     return str(np.dtype(dtype).name)
 
 
-@cache
-def _checked_name(dtype: Any, owner: str) -> str:
-    return _core.parse_dtype(dtype_name(dtype), owner)
+def bfloat16() -> Any:
+    try:
+        import ml_dtypes
+    except ImportError:
+        raise TypeError("the result is bfloat16, which NumPy lacks; install ml_dtypes, or pass torch tensors") from None
+    return np.dtype(ml_dtypes.bfloat16)
 
 
-def export(value: Any, owner: str) -> tuple[Any, str]:
-    """A view that the C++ side can read, and its dtype. `owner` names the argument in errors."""
-    if is_torch(value):
-        return _export_torch(value, owner)
-    if not isinstance(value, np.ndarray):
+def plain_numpy(value: Any, owner: str) -> Any:
+    """An aligned ndarray in the machine's byte order. `owner` names the argument in errors."""
+    if not isinstance(value, np.ndarray | np.generic):
         if not hasattr(value, "__dlpack__"):
             raise TypeError(f"{owner} is a {type(value).__name__}; it must be a NumPy array or a torch tensor")
-        value = np.from_dlpack(value)
-    if type(value).__name__ == "MaskedArray":
+        try:
+            value = np.from_dlpack(value)
+        except Exception as error:
+            raise TypeError(f"{owner} is a {type(value).__name__} that NumPy cannot read: {error}") from error
+    if type(value).__name__ in ("MaskedArray", "MaskedConstant"):
         raise TypeError(f"{owner} is a masked array; choose what its holes hold with .filled()")
-    name = _checked_name(value.dtype, owner)
-    if not (value.dtype.isnative and value.flags.aligned):
-        value = value.astype(value.dtype.newbyteorder("="))
-    return _exportable(np.asarray(value)), name
+    name = _core.parse_dtype(dtype_name(value.dtype), owner)
+    array = np.asarray(value)
+    plain = array.dtype.isnative and array.flags.aligned
+    return array.view(name) if plain else array.astype(name)
 
 
-def _export_torch(tensor: Any, owner: str) -> tuple[Any, str]:
-    torch = sys.modules["torch"]
-    name = _checked_name(tensor.dtype, owner)
+def require_dense(tensor: Any, owner: str) -> None:
+    _core.parse_dtype(dtype_name(tensor.dtype), owner)
     if not tensor.is_cpu:
         raise ValueError(f"{owner} is on device {tensor.device}; move it with .cpu()")
-    if tensor.layout is not torch.strided or tensor.is_nested:
+    if tensor.layout is not sys.modules["torch"].strided or tensor.is_nested:
         raise TypeError(f"{owner} is not a dense tensor; convert it with .to_dense()")
-    if tensor.requires_grad and torch.is_grad_enabled():
-        raise ValueError(f"{owner} requires a gradient, which this call does not record; use torch.no_grad()")
-    # A capsule is several times quicker than __dlpack__. Subclasses, which may have no storage, keep their say.
-    plain = type(tensor) in (torch.Tensor, torch.nn.Parameter) and not tensor.is_neg()
-    return torch.to_dlpack(tensor) if plain else tensor.detach().resolve_neg(), name
 
 
-def _exportable(array: Any) -> Any:
-    return array.view(np.uint16) if array.dtype.kind == "V" else array
+def plain_torch(tensor: Any, owner: str) -> Any:
+    """An aligned tensor, as far as it has memory of its own."""
+    require_dense(tensor, owner)
+    try:
+        address = tensor.data_ptr()
+    except RuntimeError:
+        return tensor
+    if address <= tensor.storage_offset() * tensor.element_size():
+        raise ValueError(f"{owner} has a shape, but no memory")
+    return tensor.clone()
 
 
-def allocate_numpy(shape: list[int], dtype: str) -> tuple[Any, Any]:
-    # "bfloat16" is known to NumPy once ml_dtypes is imported, as it is if an input has that type.
-    array = np.empty(shape, dtype)
-    return array, _exportable(array)
-
-
-def allocate_torch(shape: list[int], dtype: str) -> tuple[Any, Any]:
+def torch_watcher() -> Callable[[], bool]:
+    """Tells whether a tracer, a mode or forward differentiation would miss a call that bypasses the dispatcher."""
     torch = sys.modules["torch"]
-    tensor = torch.empty(shape, dtype=getattr(torch, dtype), device="cpu")
-    return tensor, torch.to_dlpack(tensor) if type(tensor) is torch.Tensor else tensor
+    tracing, modes, forward = torch._C._is_tracing, torch._C._len_torch_dispatch_stack, torch.autograd.forward_ad
+    return lambda: bool(tracing() or modes() or forward._current_level >= 0)

@@ -1,86 +1,92 @@
 """Makes a Python function from an operator's declaration."""
 
+import keyword
 import math
+import sys
 from collections.abc import Callable
 from inspect import Parameter, Signature
 from typing import Any
 
-import numpy as np
+from kukri import _core
 
-from kukri import _arrays, _core
-
-_COMMON = {
-    "target": ("cpu", "cpu, or sim for the virtual NPU"),
-    "chip": (None, "the chip that sim is, such as 910B3"),
-}
+_COMMON = {"target": "cpu, or sim for the virtual NPU", "chip": "the chip that sim is, such as 910B3"}
 
 
-def _means_unset(default: object) -> bool:
-    return default in ("", []) or (isinstance(default, float) and math.isnan(default))
+def _python_name(name: str) -> str:
+    return f"{name}_" if keyword.iskeyword(name) or name in _COMMON else name
 
 
-def _signature(op: _core.Operator) -> Signature:
-    defaults: dict[str, object] = {spec.name: None if spec.optional else Parameter.empty for spec in op.inputs}
-    positional = op.positional or list(defaults)
-    defaults |= {spec.name: None if _means_unset(spec.default) else spec.default for spec in op.attributes}
-    defaults |= {name: default for name, (default, _) in _COMMON.items()}
-    first = [Parameter(name, Parameter.POSITIONAL_OR_KEYWORD, default=defaults.pop(name)) for name in positional]
-    return Signature(first + [Parameter(name, Parameter.KEYWORD_ONLY, default=d) for name, d in defaults.items()])
+def _default(spec: _core.AttributeSpec) -> Any:
+    unset = spec.default in ("", []) or (isinstance(spec.default, float) and math.isnan(spec.default))
+    return Parameter.empty if spec.required else None if unset else spec.default
 
 
-def _docstring(op: _core.Operator) -> str:
-    options = {spec.name: spec.help for spec in op.attributes} | {name: text for name, (_, text) in _COMMON.items()}
-    lines = [op.summary, "", "Returns a torch tensor if any input is one, and otherwise a NumPy array.", ""]
-    return "\n".join(lines + [f"{name}: {text}" for name, text in options.items()])
+class Operator:
+    """An operator's declaration under Python's names, and its function."""
+
+    def __init__(self, op: _core.Operator) -> None:
+        self.name, self.summary, self.outputs = op.name, op.summary, op.outputs
+        self.inputs = {_python_name(spec.name): spec for spec in op.inputs}
+        self.attributes = {_python_name(spec.name): spec for spec in op.attributes}
+        self.positional = [_python_name(name) for name in op.positional] or list(self.inputs)
+        self.target = "cpu" if op.on_cpu else "sim"
+        self.defaults: dict[str, Any] = {
+            **{name: None if spec.optional else Parameter.empty for name, spec in self.inputs.items()},
+            **{name: _default(spec) for name, spec in self.attributes.items()},
+            "target": self.target,
+            "chip": None,
+        }
+        names = list(self.defaults)
+        if len(names) != len(op.inputs) + len(op.attributes) + len(_COMMON) or not set(self.positional) <= set(names):
+            raise ValueError(f"{op.name} has two arguments of one name, or a positional one that it does not declare")
+        self.core = _core.Function(op, names, [names.index(name) for name in self.positional], self.target)
+        self.signature = self.signature_with(self.positional)
+        self.never_left_out = [name for name in self.inputs if self.signature.parameters[name].default is not None]
+        self.function = self._make_function()
+
+    def signature_with(self, positional: list[str]) -> Signature:
+        defaults = dict(self.defaults)
+        # What comes before a required argument can be None, but cannot be left out.
+        needed = max((i + 1 for i, name in enumerate(positional) if defaults[name] is Parameter.empty), default=0)
+        defaults |= dict.fromkeys(positional[:needed], Parameter.empty)
+        first = [Parameter(name, Parameter.POSITIONAL_OR_KEYWORD, default=defaults.pop(name)) for name in positional]
+        return Signature(first + [Parameter(name, Parameter.KEYWORD_ONLY, default=d) for name, d in defaults.items()])
+
+    def _make_function(self) -> Callable[..., Any]:
+        name, run = self.name, self.core.run
+
+        def function(*args: Any, **kwargs: Any) -> Any:
+            torch = sys.modules.get("torch")
+            if torch is None or not torch.compiler.is_dynamo_compiling():
+                result = run(args, kwargs, False)
+                if result is not NotImplemented:
+                    return result
+            from kukri.torch._dispatch import dispatch
+
+            return dispatch(name, args, kwargs)
+
+        options = {key: spec.help for key, spec in self.attributes.items()} | _COMMON
+        lines = [self.summary, "", "Returns a torch tensor if any input is one, and otherwise a NumPy array.", ""]
+        function.__doc__ = "\n".join(lines + [f"{key}: {text}" for key, text in options.items()])
+        function.__name__ = function.__qualname__ = name
+        function.__module__ = "kukri"
+        function.__signature__ = self.signature  # type: ignore[attr-defined]
+        return function
 
 
-def _attribute(value: Any, owner: str) -> bool | int | float | str | list[int]:
-    if isinstance(value, list | tuple) and all(isinstance(item, int | np.integer) for item in value):
-        return [int(item) for item in value]
-    if isinstance(value, np.generic):
-        value = value.item()
-    if isinstance(value, bool | int | float | str):
-        return value
-    if isinstance(value, type | np.dtype) or type(value).__name__ == "dtype":
-        return _arrays.dtype_name(value)
-    raise TypeError(f"{owner} cannot be a {type(value).__name__}")
+OPERATORS: dict[str, Operator] = {}
+# Each is told of an operator before it is registered, and may refuse it.
+LISTENERS: list[Callable[[Operator], None]] = []
 
 
-def _bind(positional: list[str], args: tuple[Any, ...], kwargs: dict[str, Any], owner: str) -> dict[str, Any]:
-    """Much quicker than Signature.bind. The registry itself finds what is missing."""
-    if len(args) > len(positional):
-        raise TypeError(f"{owner}: too many positional arguments; it takes {', '.join(positional)}")
-    given = dict(zip(positional, args, strict=False))
-    if twice := given.keys() & kwargs.keys():
-        raise TypeError(f"{owner}: multiple values for argument {min(twice)!r}")
-    return given | kwargs
+def register(op: _core.Operator) -> Operator:
+    operator = Operator(op)
+    for listener in LISTENERS:
+        listener(operator)
+    OPERATORS[op.name] = operator
+    return operator
 
 
-def make_function(op: _core.Operator) -> Callable[..., Any]:
-    name = op.name
-    signature = _signature(op)
-    owners = {key: f"{name}: {key}" for key in signature.parameters}
-    input_names = [spec.name for spec in op.inputs]
-    positional = op.positional or input_names
-
-    def function(*args: Any, target: str = "cpu", chip: str | None = None, **kwargs: Any) -> Any:
-        if not isinstance(target, str) or not (chip is None or isinstance(chip, str)):
-            raise TypeError(f"{name}: target and chip must be strings")
-        if unknown := kwargs.keys() - owners.keys():
-            raise TypeError(f"{name}: got an unexpected keyword argument {min(unknown)!r}")
-        given = _bind(positional, args, kwargs, name)
-        values = [given.pop(key, None) for key in input_names]
-        inputs = [
-            None if value is None else _arrays.export(value, owners[key])
-            for key, value in zip(input_names, values, strict=True)
-        ]
-        attributes = {key: _attribute(value, owners[key]) for key, value in given.items() if value is not None}
-        allocate = _arrays.allocate_torch if any(map(_arrays.is_torch, values)) else _arrays.allocate_numpy
-        results = op.run(inputs, attributes, target, chip or "", allocate)
-        return results[0] if len(results) == 1 else tuple(results)
-
-    function.__name__ = function.__qualname__ = name
-    function.__module__ = "kukri"
-    function.__doc__ = _docstring(op)
-    function.__signature__ = signature  # type: ignore[attr-defined]
-    return function
+def operators() -> list[str]:
+    """The names of the operators: the catalogue's, and then those that have been loaded."""
+    return list(OPERATORS)

@@ -3,7 +3,6 @@
 import re
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -28,15 +27,19 @@ def prefix(tmp_path_factory):
     return Path(shutil.move(directory / "first", directory / "moved here"))
 
 
-@pytest.mark.parametrize("compiler", ["g++", "clang++"])
-def test_find_package(prefix, tmp_path, compiler):
-    (tmp_path / "main.cpp").write_text(readme_block("cpp"))
-    (tmp_path / "CMakeLists.txt").write_text(
+def build_the_readme_project(prefix, directory, compiler):
+    (directory / "main.cpp").write_text(readme_block("cpp"))
+    (directory / "CMakeLists.txt").write_text(
         "cmake_minimum_required(VERSION 3.22)\nproject(user CXX)\n" + readme_block("cmake")
     )
-    run("cmake", "-S.", "-Bout", f"-DCMAKE_PREFIX_PATH={prefix}", f"-DCMAKE_CXX_COMPILER={compiler}", cwd=tmp_path)
-    run("cmake", "--build", "out", "-j2", cwd=tmp_path)
-    assert run(tmp_path / "out/on_cpu") == run(tmp_path / "out/on_sim") == "600\n"
+    run("cmake", "-S.", "-Bout", f"-DCMAKE_PREFIX_PATH={prefix}", f"-DCMAKE_CXX_COMPILER={compiler}", cwd=directory)
+    run("cmake", "--build", "out", "-j2", cwd=directory)
+    return [run(directory / "out" / program) for program in ("on_cpu", "on_sim")]
+
+
+@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+def test_find_package(prefix, tmp_path, compiler):
+    assert build_the_readme_project(prefix, tmp_path, compiler) == ["600\n"] * 2
 
 
 @pytest.mark.parametrize("target", ["cpu", "sim"])
@@ -79,7 +82,3 @@ def test_catlass_names_in_a_cmake_project(prefix, tmp_path):
     run("cmake", "-S.", "-Bout", f"-DCMAKE_PREFIX_PATH={prefix}", cwd=tmp_path)
     run("cmake", "--build", "out", cwd=tmp_path)
     run(tmp_path / "out/user")
-
-
-def test_readme_python(tmp_path):
-    assert run(sys.executable, "-c", readme_block("python"), cwd=tmp_path) == "600.0\n"

@@ -108,6 +108,10 @@ def cases(c0):
         ),
         "mul": (torch.mul, binary),
         "pow": (torch.pow, [call(x(7, 300, least=0.2), x(300))]),
+        "rotary": (
+            lambda x, cos, sin: x * cos + torch.cat([-x.chunk(2, -1)[1], x.chunk(2, -1)[0]], -1) * sin,
+            [call(x(2, 3, 50, 68), x(2, 1, 50, 68), x(50, 68)), call(x(7, 2), x(), x(7, 1)), call(x(0, 4), x(4), x(4))],
+        ),
         "scale": (torch.mul, [call(x(10001), 0.25)]),
         "cast": (lambda x, dtype: x, [call(x(1001), "float32")]),
         **{name: (ACTIVATIONS[name], unary) for name in ("relu", "silu", "sigmoid", "tanh")},

@@ -5,6 +5,8 @@ import multiprocessing
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from random import Random
 
 import numpy as np
 import pytest
@@ -12,6 +14,7 @@ import torch
 
 import kukri
 
+ROOT = Path(__file__).parent.parent.parent
 WHOLE = np.random.default_rng(2).integers(-4, 5, (90, 120)).astype(np.float32)  # products of these are exact
 ONES = np.ones((3, 3), np.float32)
 targets = pytest.mark.parametrize("target", ["cpu", "sim"])
@@ -77,7 +80,12 @@ def test_output_in_the_accumulators_type(dtype, target):
         ((ONES, ONES), {"target": "gpu"}, ValueError, "no target 'gpu'"),
         ((ONES, ONES), {"target": "npu"}, ValueError, "CANN"),
         ((ONES, ONES), {"target": "sim", "chip": "310"}, ValueError, "910B1"),
-        ((torch.ones(3, 3, requires_grad=True), ONES), {}, ValueError, "a requires a gradient"),
+        ((ONES, ONES), {"transpose_a": 2**70}, ValueError, "transpose_a does not fit 64 bits"),
+        ((ONES, ONES), {"transpose_a": [1.5]}, TypeError, "transpose_a is a list of something other than integers"),
+        ((ONES, ONES), {"a": ONES}, TypeError, "multiple values for argument 'a'"),
+        ((ONES,) * 4, {}, TypeError, "too many positional arguments; it takes a, b, bias"),
+        ((torch.eye(3).to_sparse(), ONES), {}, TypeError, "a is not a dense tensor"),
+        ((torch.eye(3).double(), ONES), {}, TypeError, "a is float64"),
         ((torch.ones(3, 3, device="meta"), ONES), {}, ValueError, "a is on device meta"),
         ((torch._efficientzerotensor(3, 3), ONES), {}, ValueError, "no memory"),
         ((np.ones((10**7, 1), np.float32), np.ones((1, 10**7), np.float32)), {}, MemoryError, "GiB are available"),
@@ -88,12 +96,92 @@ def test_mistakes_are_named(args, kwargs, error, message):
         kukri.matmul(*args, **kwargs)
 
 
+def test_a_view_of_a_freed_storage():
+    view = torch.ones(100, 100)[5:]
+    view.untyped_storage().resize_(0)
+    with pytest.raises(ValueError, match="x has a shape, but no memory"):
+        kukri.relu(view)
+
+
 def test_the_signature_comes_from_the_registry():
     assert str(inspect.signature(kukri.matmul)).startswith("(a, b, bias=None, *, transpose_a=False")
 
 
-def test_torch_can_be_imported_afterwards():
-    subprocess.run([sys.executable, "-c", "import kukri, torch"], check=True)
+def test_the_stubs_come_from_the_registry():
+    written = subprocess.run([sys.executable, ROOT / "tools/python_stubs.py"], capture_output=True, text=True).stdout
+    assert written == (Path(kukri.__file__).parent / "_catalogue.pyi").read_text()
+
+
+def test_a_remembered_plan_is_for_that_call_alone():
+    x = WHOLE[:30, :30].copy()
+    for a in (x, x.T, x[::-1], x.astype(np.float16), torch.from_numpy(x)) * 2:
+        for flipped in (False, True):
+            np.testing.assert_array_equal(kukri.matmul(a, a, transpose_b=flipped), a @ (a.T if flipped else a))
+
+
+def test_nothing_that_is_passed_crashes():
+    random = Random(5)
+    arrays = [ONES, ONES[0], ONES[:0], ONES[None, None], ONES[0, 0], ONES.astype(np.int8), np.array([3, -1, 2**40])]
+    arrays += [np.broadcast_to(ONES[0, 0], (2**31, 2**29)), np.ones((1,) * 30, np.float32), np.empty((0, 2**60), "f4")]
+    arrays += [torch.ones(3, 3), torch.ones(3, 3, dtype=torch.complex64), kukri.pack(ONES), kukri.Packed(None), None]
+    others = [
+        0,
+        -1,
+        3,
+        2**31,
+        2**63 - 1,
+        -(2**63),
+        1e300,
+        np.nan,
+        True,
+        "",
+        "\0\ud800",
+        "relu",
+        (),
+        (0, -1),
+        object(),
+        int,
+    ]
+    refused = 0
+    for name in kukri._catalogue.__all__ * 150:
+        op = kukri._functions.OPERATORS[name]
+        named = {
+            key: random.choice(arrays) for key, spec in op.inputs.items() if not spec.optional or random.random() < 0.2
+        }
+        named |= {key: random.choice(others) for key in op.attributes if random.random() < 0.2}
+        try:
+            op.function(**named)
+        except (TypeError, ValueError, MemoryError):
+            refused += 1
+    assert 0 < refused < 150 * len(kukri._catalogue.__all__)
+
+
+@targets
+def test_other_threads_run_meanwhile(target):
+    x, interval = np.ones((1024, 1024), np.float32), sys.getswitchinterval()
+    sys.setswitchinterval(1000)  # so that only a call can give up the GIL
+    try:
+        with ThreadPoolExecutor(1) as pool:
+            assert not pool.submit(kukri.matmul, x, x, target=target).done()
+    finally:
+        sys.setswitchinterval(interval)
+
+
+ONE_POOL = """
+import os, {first}, kukri, torch
+torch.set_num_threads(2)
+x = torch.ones(900, 900) + 1
+before = len(os.listdir("/proc/self/task"))
+kukri.matmul(x, x)
+assert len(os.listdir("/proc/self/task")) == before and kukri.get_num_threads() == 2
+torch.set_num_threads(1)
+assert kukri.get_num_threads() == 1
+"""
+
+
+@pytest.mark.parametrize("first", ["kukri", "torch"])
+def test_it_shares_pytorchs_threads(first):
+    subprocess.run([sys.executable, "-c", ONE_POOL.format(first=first)], check=True)
 
 
 def test_thread_limit():
