@@ -67,8 +67,8 @@ def unfused(x: torch.Tensor, w: torch.Tensor, bias: torch.Tensor) -> torch.Tenso
 
 def product_cases(dtype: torch.dtype) -> Iterator[Case]:
     for name, n, k in (("bert_qkv", 2304, 768), ("bert_up", 3072, 768), ("bert_down", 768, 3072)):
-        args = [(torch.randn(shape) / k**0.25).to(dtype) for shape in ((384, k), (n, k), (n,))]
-        yield f"linear + bias + gelu, {name}", partial(kukri.linear, *args, "gelu"), partial(unfused, *args)
+        x, w, bias = ((torch.randn(shape) / k**0.25).to(dtype) for shape in ((384, k), (n, k), (n,)))
+        yield f"linear + bias + gelu, {name}", partial(kukri.linear, x, w, bias, "gelu"), partial(unfused, x, w, bias)
 
 
 def race(first: Call, second: Call, seconds: float) -> tuple[float, float]:
