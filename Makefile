@@ -2,7 +2,8 @@
 PYTHON := $(CURDIR)/.env/test/bin/python
 PRESETS := default clang $(if $(filter x86_64,$(shell uname -m)),aarch64)
 PACKAGE_BUILD := build/python
-INSTALL_PACKAGE = $(PYTHON) -m pip install --quiet --no-build-isolation --no-deps --force-reinstall \
+# The compiler goes by the name that CMake gives it, so that ccache knows the default preset's objects.
+INSTALL_PACKAGE = CXX=$${CXX:-c++} $(PYTHON) -m pip install --quiet --no-build-isolation --no-deps --force-reinstall \
   --root-user-action=ignore -C build-dir=$(PACKAGE_BUILD) -C cmake.define.KUKRI_WERROR=ON .
 
 .PHONY: all configure demo test test-mindspore lint peers bench-models bench-attention bench-convolution bench-operators bench-checker calibrate clean
