@@ -96,8 +96,9 @@ void Compare(const std::vector<cli::NamedSizes>& layers, DType type, int64_t bat
         "| layer | Kukri, GFLOP/s | oneDNN | ratio | oneDNN in its own layout | ratio |\n|---|--:|--:|--:|--:|--:|");
     const ops::Operator& op = ops::FindOperator("conv2d");
     Ratios ratios[2];
-    for (auto [name, sizes] : layers) {
-        if (name.find(options.only) == std::string::npos) continue;
+    for (const cli::NamedSizes& layer : layers) {
+        if (layer.name.find(options.only) == std::string::npos) continue;
+        ops::Sizes sizes = layer.sizes;
         sizes["batch"] = batch;
         sizes["channels_last"] = options.nchw ? 0 : 1;
         const ops::Call call(op, op.workload.problem(sizes, type), {});
@@ -118,10 +119,10 @@ void Compare(const std::vector<cli::NamedSizes>& layers, DType type, int64_t bat
             {ours, converting, direct ? direct : converting, Theirs(shape, type, data, true, false)}, options.seconds);
         const double operations = op.workload.operations(sizes) / 1e9, same = std::min(times[1], times[2]),
                      peers[] = {same, std::min(same, times[3])};
-        std::printf("| %-20s | %5.0f |", sim::Printable(name).c_str(), operations / times[0]);
+        std::printf("| %-20s | %5.0f |", sim::Printable(layer.name).c_str(), operations / times[0]);
         for (int i = 0; i < 2; ++i) {
             std::printf(" %5.0f | %.2f |", operations / peers[i], peers[i] / times[0]);
-            ratios[i].Add(peers[i] / times[0], name);
+            ratios[i].Add(peers[i] / times[0], layer.name);
         }
         std::puts("");
         std::fflush(stdout);
