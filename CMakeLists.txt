@@ -9,6 +9,7 @@ option(KUKRI_WERROR "Treat warnings as errors" OFF)
 set(KUKRI_PEERS "" CACHE PATH "A prefix with OpenBLAS, oneDNN and MKL; turns the peer benchmark on")
 
 include(cmake/Conventions.cmake)
+include(cmake/Chips.cmake)
 include(cmake/AscendSources.cmake)
 
 # In dependency order: each directory uses only those before it.

@@ -13,6 +13,7 @@ Usage: kukri cc SOURCE... [-o OUTPUT] [FLAG...]
 
   -c, -dc                  Make objects
   -shared, -lib            Make a shared library, or a static one
+  --npu-arch=ARCH          dav-2201 (the default), dav-3510 or dav-1001
   -x asc                   Treat the sources that follow as .asc files
   --cce-auto-sync=off      Let the checker assume no inserted barriers or flags
   --profile                Count the scalar code for kukri profile, which otherwise estimates it

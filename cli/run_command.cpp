@@ -48,7 +48,7 @@ std::optional<Request> Parse(const Command& arguments, RunMode mode)
         "among them is built and linked. What follows -- goes to the program.\n"
         "In their place, an operator's name, project or library takes the arguments of kukri test, or with .npy files\n"
         "those of kukri op.");
-    app.add_option("--chip", request.chip, "910B1 (the default) to 910B4, A3, or a chip file");
+    app.add_option("--chip", request.chip, "One of `kukri chips` (910B1 by default), or a chip file");
     app.add_option("--timeout", request.timeout, "Seconds that a kernel may run (default: 60; 0 for no limit)")
         ->check(CLI::Range(0.0, 1e9));
     app.add_option("--threads", request.threads,
@@ -135,7 +135,7 @@ Command ProgramOf(const Request& request, RunMode mode, const driver::ScratchDir
         return {absolute(Path(request.build[0]))};
     }
     // Findings then name the sources as the command line does.
-    const Command defaults{request.debugs ? "-O0" : "-O2", request.debugs ? "-g" : "-g0", "-fdebug-compilation-dir=."};
+    const Command defaults{request.debugs ? "-O0" : "-O2", request.debugs ? "-g" : "-g0", "-fdebug-compilation-dir=.", "--npu-soc=" + sim::ChipOfArch(sim::CurrentChip().arch).soc};
     return {driver::BuildCached(
         defaults + (mode == RunMode::Profile ? Command{"--profile"} : Command{}) + WithProjectsBuilt(request.build),
         scratch)};

@@ -80,7 +80,7 @@ void PrintTitle(const Cases& cases)
     call.GetChoices();
     const ops::Platform& platform = call.GetPlatform();
     const std::string where = platform.chip != nullptr
-                                  ? Concat(sim::Printable(platform.chip->name), " (times are modelled, with L2 cold)")
+                                  ? Concat(sim::Printable(platform.chip->Label()), " (times are modelled, with L2 cold)")
                                   : Concat(simd::ActiveIsa(), ", threads: ", platform.cores);
     std::printf("%s on %s, %s\n", cases.op->name.c_str(), cases.target.name.c_str(), where.c_str());
     Cases::PrintHeading();

@@ -56,7 +56,7 @@ case ${1:-build} in
   test)
     system_packages clang-format clang-tidy clang-tools libomp-dev gdb git chromium ccache
     if [[ $(uname -m) == x86_64 ]]; then system_packages g++-aarch64-linux-gnu qemu-user; fi
-    tools=(numpy ml_dtypes pytest mypy ruff nanobind scikit-build-core transformers timm)
+    tools=(numpy ml_dtypes pytest pytest-xdist mypy ruff nanobind scikit-build-core transformers timm)
     if conda_client >/dev/null; then
       environment test from_conda_forge python=3.12 pip pytorch-cpu "${tools[@]}"
     else

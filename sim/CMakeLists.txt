@@ -28,11 +28,13 @@ kukri_library(sim HEADERS_UNDER /kukri-sim
   src/execute/high_level/softmax.cpp
   src/execute/load_2d.cpp
   src/execute/load_3d.cpp
+  src/execute/load_rectangle.cpp
   src/execute/mmad.cpp
   src/execute/queue.cpp
   src/execute/scalar.cpp
   src/execute/soft_sync.cpp
   src/execute/store.cpp
+  src/execute/sums_to_ub.cpp
   src/execute/tpipe.cpp
   src/execute/vector/arithmetic.cpp
   src/execute/vector/cast.cpp
@@ -45,6 +47,9 @@ kukri_library(sim HEADERS_UNDER /kukri-sim
   src/execute/vector/sort.cpp
   src/execute/vector/transpose.cpp
   src/finding.cpp
+  src/generations/ascend_910.cpp
+  src/generations/ascend_950.cpp
+  src/generations/atlas_a2.cpp
   src/host/matmul_tiling.cpp
   src/host/platform.cpp
   src/instruction.cpp
@@ -87,7 +92,9 @@ kukri_library(sim HEADERS_UNDER /kukri-sim
   src/timing/replay.cpp
   src/timing/scalar_unit.cpp)
 include(Embed.cmake)
-kukri_embed(chips.inc chips/910B1.toml chips/910B2.toml chips/910B3.toml chips/910B4.toml chips/A3.toml)
+set(chips 910B1 910B2 910B3 910B4 910B4-1 A3 910_9381 910_9372 910_9362 950 950DT 910 910ProA 910PremiumA)
+list(TRANSFORM chips REPLACE ".+" "chips/\\0.toml")
+kukri_embed(chips.inc ${chips})
 kukri_embed(report.inc src/profile/report.html src/profile/report.js)
 include(ForwardingHeaders.cmake)
 # Rounding is part of each instruction's definition, and the emulator reads memory as whatever type a kernel asks for.

@@ -25,6 +25,14 @@ bool IsVendorLibrary(std::string_view name)
                    "graph_base", "nnopbase", "ascend_hal");
 }
 
+int ArchOf(const std::string& name)
+{
+    if (StartsWith(name, "dav-2201", "dav-c220")) return 2201;
+    if (StartsWith(name, "dav-3510", "dav-c310")) return 3510;
+    if (StartsWith(name, "dav-1001", "dav-c100")) return 1001;
+    throw std::invalid_argument("the virtual NPU is dav-2201 (Atlas A2 and A3), dav-3510 (950) or dav-1001 (910), not " + name);
+}
+
 Language LanguageOf(const Path& path)
 {
     std::string extension = path.extension();
@@ -89,10 +97,10 @@ private:
     {
         const std::string value = flag.substr(std::min(flag.find('='), flag.size() - 1) + 1);
         if (StartsWith(flag, "--npu-arch=", "--cce-aicore-arch=")) {
-            if (!StartsWith(value, "dav-2201", "dav-c220"))
-                throw std::invalid_argument("the virtual NPU is dav-2201 (Atlas A2 and A3), not " + value);
+            options_.arch = ArchOf(value);
+            namesArch_ = true;
         } else if (StartsWith(flag, "--npu-soc=")) {
-            sim::FindChip(value);
+            if (const int arch = sim::FindChip(value).arch; !namesArch_) options_.arch = arch;
         } else if (flag == "--cce-auto-sync" || StartsWith(flag, "--cce-auto-sync=")) {
             if (!IsOneOf(value, "", "on", "off"))
                 throw std::invalid_argument("--cce-auto-sync takes on or off, not " + value);
@@ -198,6 +206,7 @@ private:
     Options& options_;
     Command arguments_;
     size_t next_ = 0;
+    bool namesArch_ = false; // which wins over a chip's name
     std::optional<Language> language_;
 };
 

@@ -32,6 +32,7 @@ struct Options {
     Command preprocess, compile, hostOnly, deviceOnly, link;
     std::string standard = "-std=c++17";
     Dependencies dependencies;
+    int arch = 2201; ///< the value of __NPU_ARCH__
     bool autoSync = true, debugs = false;
     /// It only asks clang something, such as its version or a preprocessed text.
     bool query = false;

@@ -15,6 +15,7 @@ struct RewriteOptions {
     bool autoSync = true;
     /// A launch project's HAVE_WORKSPACE: which parameter is the workspace, counted from the last as 1. 0 is none.
     size_t workspaceFromEnd = 0;
+    int arch = 2201;
 };
 
 struct Rewritten {

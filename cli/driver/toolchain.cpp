@@ -20,14 +20,15 @@ Path FindClang()
         "Ascend C needs clang 14 or later, and there is no clang++ on the PATH; install it, or set KUKRI_CLANG");
 }
 
-Command MacrosOf(Pass pass)
+Command MacrosOf(Pass pass, int arch)
 {
-    const Command device{"-D__NPU_ARCH__=2201", "-D__CCE_AICORE__=220", "-D__NPU_DEVICE__"};
-    if (pass == Pass::Cube)
-        return device + Command{"-DKUKRI_SIM_PASS=1", "-D__DAV_CUBE__", "-D__DAV_C220_CUBE__", "-DSPLIT_CORE_CUBE"};
-    if (pass == Pass::Vector)
-        return device + Command{"-DKUKRI_SIM_PASS=2", "-D__DAV_VEC__", "-D__DAV_C220_VEC__", "-DSPLIT_CORE_VEC"};
-    return {"-DKUKRI_SIM_PASS=0", "-D__NPU_HOST__", "-D__ASC_NPU_HOST__"};
+    if (pass == Pass::Host) return {"-DKUKRI_SIM_PASS=0", "-D__NPU_HOST__", "-D__ASC_NPU_HOST__"};
+    const bool cube = pass == Pass::Cube;
+    const Command device{"-D__NPU_ARCH__=" + std::to_string(arch), "-D__NPU_DEVICE__", cube ? "-DKUKRI_SIM_PASS=1" : "-DKUKRI_SIM_PASS=2"};
+    // A coupled core runs either pass's code.
+    if (arch == 1001) return device + Command{"-D__CCE_AICORE__=100", "-D__DAV_CUBE__", "-D__DAV_VEC__"};
+    const std::string core = arch == 3510 ? "310" : "220", kind = cube ? "CUBE" : "VEC";
+    return device + Command{"-D__CCE_AICORE__=" + core, "-D__DAV_" + kind + "__", "-D__DAV_C" + core + '_' + kind + "__", "-DSPLIT_CORE_" + kind};
 }
 
 Command Common(const Options& options, Pass pass)
@@ -72,9 +73,9 @@ Command Toolchain::Preprocess(const Options& options, Options::Language language
     for (const Path& directory : catlassHeaders_) {
         if (options.Defines("CATLASS_ARCH")) aliases = aliases + Command{"-I", directory};
     }
-    return Command{clang,      "-E",    "-D__CCE__", "-DKUKRI_ARCH=2201",
+    return Command{clang,      "-E",    "-D__CCE__", "-DKUKRI_ARCH=" + std::to_string(options.arch),
                    "-include", builtIn, "-include",  "kukri/sim/compiled_kernel.hpp"} +
-           MacrosOf(pass) + Common(options, pass) + options.preprocess + includes_ + aliases + Command{"-x", "c++"};
+           MacrosOf(pass, options.arch) + Common(options, pass) + options.preprocess + includes_ + aliases + Command{"-x", "c++"};
 }
 
 Command Toolchain::Compile(const Options& options, Pass pass) const

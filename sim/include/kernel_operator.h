@@ -18,6 +18,7 @@
 #include "kukri/sim/ascendc/intrinsics.hpp"
 #include "kukri/sim/ascendc/list_tensor.hpp"
 #include "kukri/sim/ascendc/load_data.hpp"
+#include "kukri/sim/ascendc/load_image.hpp"
 #include "kukri/sim/ascendc/mmad.hpp"
 #include "kukri/sim/ascendc/pipe.hpp"
 #include "kukri/sim/ascendc/queue.hpp"

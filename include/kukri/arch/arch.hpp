@@ -1,52 +1,38 @@
 // The architectures. A description names one, and everything else follows from it.
 #pragma once
 
-#include "kukri/core/tensor.hpp"
+#include "kukri/arch/ascend_910.hpp"
+#include "kukri/arch/ascend_950.hpp"
+#include "kukri/arch/atlas_a2.hpp"
 
 namespace kukri {
 namespace Arch {
 
 /// Native SIMD and threads.
-struct Cpu {};
-
-/// Ascend 910B1 to 910B4, and A3: on a card or on the virtual NPU.
-struct AtlasA2 {
-    static constexpr int kEventIds = 8;      ///< for each ordered pair of pipes
-    static constexpr int kHandOffStages = 3; ///< in a ring between a cube core and its vector cores
-    static constexpr int64_t kMaxMmadExtent = 4095;
-
-    KUKRI_HOST_DEVICE static constexpr int64_t Capacity(Memory memory)
-    {
-        constexpr int64_t kKiB = 1024;
-        switch (memory) {
-            case Memory::L1: return 512 * kKiB - 256; // the toolchain keeps the top for messages between cores
-            case Memory::L0A:
-            case Memory::L0B: return 64 * kKiB;
-            case Memory::L0C: return 128 * kKiB;
-            case Memory::BiasTable: return kKiB;
-            case Memory::UB: return 184 * kKiB - 256; // likewise, and Select uses the 8 KiB above as scratch
-            default: return 0;
-        }
-    }
-
-    KUKRI_HOST_DEVICE static constexpr int64_t Alignment(Memory memory)
-    {
-        switch (memory) {
-            case Memory::L0A:
-            case Memory::L0B: return 512;
-            case Memory::L0C: return 1024;
-            case Memory::BiasTable: return 128;
-            default: return 32;
-        }
-    }
+struct Cpu {
+    static constexpr bool kCoupled = false;
+    template <class T>
+    static constexpr bool kMultiplies = true;
 };
 
-/// The architecture that this source file is built for.
-#ifdef KUKRI_ARCH
-using Target = AtlasA2;
-#else
+/// `Target` is the architecture that this source file is built for. `Npu` is the same, or in a build for the CPU the
+/// chip that plans are made for.
+#ifndef KUKRI_ARCH
 using Target = Cpu;
+using Npu = AtlasA2;
+#else
+using Target = std::conditional_t<KUKRI_ARCH == Ascend950::kArch, Ascend950,
+                                  std::conditional_t<KUKRI_ARCH == Ascend910::kArch, Ascend910, AtlasA2>>;
+using Npu = Target;
 #endif
+
+/// Calls `visit(Chip{})` with the tag whose __NPU_ARCH__ is `arch`, for a host that plans for any chip.
+template <class Visitor>
+constexpr auto Visit(int arch, const Visitor& visit)
+{
+    if (arch == Ascend950::kArch) return visit(Ascend950{});
+    return arch == Ascend910::kArch ? visit(Ascend910{}) : visit(AtlasA2{});
+}
 
 } // namespace Arch
 

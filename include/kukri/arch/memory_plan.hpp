@@ -36,13 +36,13 @@ struct UserEventIds {
 };
 
 /// What a plan must leave alone: any of `UserBytes` and `UserEventIds`.
-/// By default that is no memory, and event ids 0 to 2, which a live TPipe holds.
+/// By default that is no memory, and the event ids that a live TPipe holds: 0 to 2, or none on the 910.
 template <class... Options>
 struct Beside {
     using Key = Beside<>;
     template <Memory kMemory>
     static constexpr int64_t kBytes = detail::Pick<UserBytes<kMemory, 0>, Options...>::kValue;
-    static constexpr int kEventIds = detail::Pick<UserEventIds<3>, Options...>::kValue;
+    static constexpr int kEventIds = detail::Pick<UserEventIds<Arch::Npu::kHeldEventIds>, Options...>::kValue;
 
 private:
     template <Memory kMemory>

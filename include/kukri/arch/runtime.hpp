@@ -3,5 +3,5 @@
 
 #include "kukri/arch/cpu.hpp"
 #ifdef KUKRI_ARCH
-#include "kukri/arch/atlas_a2/runtime.hpp"
+#include "kukri/arch/npu/runtime.hpp"
 #endif

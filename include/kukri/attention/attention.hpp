@@ -50,6 +50,7 @@ struct AttentionKernel {
 
 template <class ArchTag, class T, class... Options>
 class Attention {
+    static_assert(!ArchTag::kCoupled, "Kukri: the Ascend 910 has no attention");
     using Expression = typename detail::Pick<Scores<Score>, Options...>::Type;
     using Device = Runtime<ArchTag>;
     static constexpr bool kOnCpu = std::is_same_v<ArchTag, Arch::Cpu>,

@@ -1,4 +1,4 @@
-// Flash attention on Atlas A2. A step has four stages, which alternate between a cube core and its vector cores:
+// Flash attention on an NPU. A step has four stages, which alternate between a cube core and its vector cores:
 //
 //     scores = Q K^T   ->   weights = exp(scores - top)   ->   products = weights V   ->   O = O * kept + products
 //
@@ -12,9 +12,9 @@ namespace kukri::detail {
 
 template <class T, class Expression, bool kProjects>
 class CubeFlash {
-    using Core = ThisCore<Arch::AtlasA2>;
+    using Core = ThisCore<Arch::Npu>;
     using Arguments = AttentionArguments<T, Expression>;
-    using Tasks = AttentionTasks<Arch::AtlasA2, T>;
+    using Tasks = AttentionTasks<Arch::Npu, T>;
 
 public:
     KUKRI_DEVICE static void Run(const Arguments& args)

@@ -6,8 +6,8 @@
 #pragma once
 
 #include "kukri/attention/mask_map.hpp"
-#include "kukri/tile/atlas_a2/copy.hpp"
-#include "kukri/tile/atlas_a2/mmad.hpp"
+#include "kukri/tile/npu/copy.hpp"
+#include "kukri/tile/npu/mmad.hpp"
 
 namespace kukri::detail {
 
@@ -46,7 +46,7 @@ struct RowParts {
 
 template <class T, bool kProjects>
 class CubeProducts {
-    using Chip = Arch::AtlasA2;
+    using Chip = Arch::Npu;
     using InL1 = Tensor<T, zN<T>, Memory::L1>;
     using Block = Buffer<T, zN<T>, Memory::L1>;
     using Total = Buffer<float, Sums<false>, Memory::L0C>;
@@ -56,7 +56,7 @@ class CubeProducts {
     static constexpr int64_t kSide = RowParts::kTile, kSlice = 256 / sizeof(T);
 
     struct Operands {
-        Buffer<T, zZ<T>, Memory::L0A> a;
+        Buffer<T, Chip::OrderOfL0A<T>, Memory::L0A> a;
         Buffer<T, nZ<T>, Memory::L0B> b;
 
         template <class Plan>

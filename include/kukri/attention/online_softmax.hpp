@@ -8,8 +8,8 @@ namespace kukri::detail {
 
 template <class T, class Expression>
 class OnlineSoftmax {
-    using Core = ThisCore<Arch::AtlasA2>;
-    using Unit = VectorUnit<Arch::AtlasA2, Beside<>>;
+    using Core = ThisCore<Arch::Npu>;
+    using Unit = VectorUnit<Arch::Npu, Beside<>>;
     using Filter = ScoreFilter<T, Expression>;
     using Arguments = AttentionArguments<T, Expression>;
 
@@ -41,7 +41,7 @@ public:
         }
         const bool changes = Filter::Changes(args_.mask), clips = Clips(task, step);
         const int64_t most = Min(StripRows(step.Count()), kReductionFloats / (step.Count() / 7 + 32));
-        const Temporaries<Arch::AtlasA2, 1> spare{{unit_.Reserved(0, kReductionFloats), 0, 0, 0}, 0};
+        const Temporaries<Arch::Npu, 1> spare{{unit_.Reserved(0, kReductionFloats), 0, 0, 0}, 0};
         for (int64_t row = own.first; row < own.end;) {
             const int64_t end = Min(row + most, own.end), at = row - own.first;
             const RowRun run = changes ? task.RunAt(row, end, false) : RowRun{row, end - row, 0, 0, false};

@@ -40,7 +40,7 @@ namespace detail {
 /// Bytes from the start of the workspace. After the mask's map come a log-sum-exp and a row of floats for each row and
 /// split, and on an NPU the rings between the cores.
 struct AttentionPlaces {
-    static constexpr int64_t kStages = Arch::AtlasA2::kHandOffStages;
+    static constexpr int64_t kStages = Arch::Npu::kHandOffStages;
 
     KUKRI_HOST_DEVICE AttentionPlaces(const AttentionWork& work, const AttentionTiling& tiling, int64_t cubeCores = 0)
         : parts(tiling.splits == 1 ? 0 : work.Rows() * tiling.splits),

@@ -32,7 +32,7 @@ private:
     }
 
 #ifdef KUKRI_ARCH
-    KUKRI_DEVICE static void Run(Params args, Arch::AtlasA2 /*arch*/)
+    KUKRI_DEVICE static void Run(Params args, Arch::Npu /*arch*/)
     {
         const detail::Bundles bundles(args.shape, sizeof(T));
         const int64_t elements = args.shape.outChannels * bundles.pitch;

@@ -23,6 +23,7 @@ struct CubeConvKernel;
 /// The options are ElementC, for the type of y, and Epilogue.
 template <class ArchTag, class T, class... Options>
 class Convolution {
+    static_assert(!ArchTag::kCoupled, "Kukri: the Ascend 910 has no convolution");
     using Out = typename detail::Pick<ElementC<DefaultOutput<T>>, Options...>::Type;
     using Expression = typename detail::Pick<Epilogue<Product<0>>, Options...>::Type;
     using Fusion = detail::FusionOf<Expression, Matrix<Out>, false, Beside<>>;

@@ -1,11 +1,11 @@
-// A convolution on Atlas A2: GEMM's main loop, with a feed that brings a patch of the image into L1 and leaves the
+// A convolution on an NPU: GEMM's main loop, with a feed that brings a patch of the image into L1 and leaves the
 // unfolding to the load into L0A. The images are NHWC, whose rows the fetch turns into NC1HWC0.
 #pragma once
 
 #include "kukri/conv/cube_plan.hpp"
 #include "kukri/gemm/block/block_epilogue.hpp"
 #include "kukri/gemm/block/block_mmad.hpp"
-#include "kukri/tile/atlas_a2/image_load.hpp"
+#include "kukri/tile/npu/image_load.hpp"
 
 namespace kukri::detail {
 
@@ -69,7 +69,7 @@ private:
         const int64_t y = task.tile.row / plan_.outWidth, x = task.tile.row - y * plan_.outWidth;
         const bool wholeRows = plan_.cols == plan_.outWidth;
         const int64_t c0 = plan_.bundles.c0, unit = plan_.bundles.taps * c0, first = step.k / unit;
-        const int64_t end = Arch::AtlasA2::Capacity(Memory::L1) - turn * plan_.patchBytes;
+        const int64_t end = Arch::Npu::Capacity(Memory::L1) - turn * plan_.patchBytes;
         turn = 1 - turn;
         return {{{end - plan_.patchBytes, end},
                  shape.height.Part(y, wholeRows ? task.tile.rows / plan_.outWidth : 1),
@@ -104,10 +104,10 @@ struct CubeConvKernel {
     KUKRI_HOST_DEVICE static bool HandsOver(const ConvShape& shape) { return !kStoreSuffices || !shape.ChannelsLast(); }
 
 private:
-    using Core = ThisCore<Arch::AtlasA2>;
+    using Core = ThisCore<Arch::Npu>;
     using Sum = Accumulator<T>;
     using Handover = CubeToVectorRing<Sum>;
-    using Block = BlockMmad<Arch::AtlasA2, MainLoop<>, RuntimeTiles, L0Tile<0, 0, 0>, Matrix<T>, Matrix<T, ColumnMajor>,
+    using Block = BlockMmad<Arch::Npu, MainLoop<>, RuntimeTiles, L0Tile<0, 0, 0>, Matrix<T>, Matrix<T, ColumnMajor>,
                             Matrix<Sum>, Sum>;
     static constexpr bool kStoreSuffices = Fusion::template kStoreSuffices<Sum>;
 
@@ -134,7 +134,7 @@ private:
     /// Each vector core takes half of a tile's rows in the result. For NCHW it reads the sums transposed.
     KUKRI_DEVICE static void Finish(const Params& args, const ConvCubePlan& plan, ConvTasks& tasks, Handover& ring)
     {
-        using Epilogue = BlockEpilogue<Arch::AtlasA2, Fusion, Params>;
+        using Epilogue = BlockEpilogue<Arch::Npu, Fusion, Params>;
         constexpr VectorNeeds kNeeds = Fusion::kNeeds;
         constexpr int64_t kElements = Epilogue::Unit::MostElements(kNeeds);
         typename Epilogue::Unit unit(kNeeds, kElements);

@@ -1,4 +1,4 @@
-// How a convolution is cut up on Atlas A2. Its GEMM has a row for each output pixel, a column for each output channel,
+// How a convolution is cut up on an NPU. Its GEMM has a row for each output pixel, a column for each output channel,
 // and K in the order in which the image load makes it: (C1, y, x, C0).
 #pragma once
 
@@ -37,7 +37,7 @@ struct Bundles {
 
 /// A tile is whole rows of the result or a part of one row, so its pixels are consecutive and its patch is a rectangle.
 struct ConvCubePlan {
-    using Chip = Arch::AtlasA2;
+    using Chip = Arch::Npu;
 
     KUKRI_HOST_DEVICE ConvCubePlan(const ConvShape& given, const ConvTiling& tiling, int64_t elementBytes)
         : shape(Flattened(given)),

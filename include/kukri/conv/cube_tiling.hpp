@@ -103,7 +103,7 @@ public:
             images +
             RoundUp(shape.ChannelsLast() ? 0 : shape.batch * shape.channels * shape.InPixels() * work_.elementBytes,
                     512);
-        const int64_t slots = work_.handsOver ? cores * Arch::AtlasA2::kHandOffStages : 0;
+        const int64_t slots = work_.handsOver ? cores * Arch::Npu::kHandOffStages : 0;
         return {tiling, static_cast<int>(cores), images, rings,
                 static_cast<size_t>(rings + slots * plan.tile.m * plan.tile.n * 4)};
     }

@@ -5,8 +5,8 @@
 #pragma once
 
 #ifdef KUKRI_ARCH
-#if KUKRI_ARCH != 2201
-#error "KUKRI_ARCH must be 2201 (Atlas A2 and A3), or undefined for the CPU"
+#if KUKRI_ARCH != 2201 && KUKRI_ARCH != 3510 && KUKRI_ARCH != 1001
+#error "KUKRI_ARCH must be 2201 (Atlas A2 and A3), 3510 (Ascend 950) or 1001 (Ascend 910), or undefined for the CPU"
 #endif
 #include "kernel_operator.h"
 #define KUKRI_DEVICE __aicore__ inline

@@ -86,7 +86,7 @@ struct nZ {
     }
 };
 
-/// The order of L0A; `pitch` is the columns of a row of fractals.
+/// The order of L0A before the 950; `pitch` is the columns of a row of fractals.
 template <class T>
 struct zZ {
     using RowMajorIn = Pieces<Fractal<T>::kLines, Fractal<T>::kWidth>;
@@ -128,15 +128,20 @@ KUKRI_HOST_DEVICE constexpr Lines LinesOf(const nZ<T>& layout)
     return LinesOf(zN<T>{layout.cols, layout.rows, layout.pitch});
 }
 
+/// In the UBs of both vector cores of a block: the first has the upper half of the rows, rounded up.
+struct HalvedRows {
+    int64_t rows, cols, pitch;
+};
+
 /// The order of L0C: zN with 16 x 16 fractals. With kFlagged, unit flags hand it from the multiply to the store.
-template <bool kFlagged>
+template <bool kFlagged, int64_t kRowUnit = 16>
 struct Sums {
     static constexpr bool kUnitFlag = kFlagged;
     int64_t rows, cols, pitch;
 
     KUKRI_HOST_DEVICE static constexpr Sums Dense(int64_t height, int64_t width)
     {
-        return {height, width, RoundUp(height, 16)};
+        return {height, width, RoundUp(height, kRowUnit)};
     }
     KUKRI_HOST_DEVICE constexpr int64_t Offset(int64_t row, int64_t col) const
     {

@@ -30,17 +30,19 @@ struct ElementwiseKernel {
     {
         KUKRI_PROBE(*this);
         using Core = ThisCore<ArchTag>;
-        if (!Core::HasVectorUnit()) return;
         constexpr VectorNeeds kNeeds = Expression::kNeeds;
-        constexpr int64_t kMost = Unit::MostElements(kNeeds);
-        const int64_t elements = EvenTile(CeilDiv(params.shape.Product(), Core::VectorCount()), kMost);
+        constexpr int64_t kMost = Unit::MostElements(kNeeds), kLeast = Unit::LeastRun(kNeeds);
+        const int64_t cols = params.shape.at[Extents::kCols], cores = cols < kLeast ? 1 : Core::VectorCount();
+        if (!Core::HasVectorUnit() || Core::VectorIndex() >= cores) return;
+        const int64_t elements = EvenTile(CeilDiv(params.shape.Product(), cores), kMost);
         Unit unit(kNeeds, kMost);
         unit.ExpectToStore(params.outputBytes);
-        const auto grid =
-            detail::TileGrid::Cut<Unit>(params.shape, kNeeds, kMost, Min(params.widest, elements), Core::VectorCount());
-        for (detail::TileWalk walk(grid, Core::VectorIndex(), Core::VectorCount()); !walk.Done(); walk.Advance())
-            detail::StoreTile(params.expression.value, detail::Scope<Unit>{unit, walk.Here()},
-                              params.expression.output.value.array.At(walk.Here()));
+        const auto grid = detail::TileGrid::Cut<Unit>(params.shape, kNeeds, kMost, Min(params.widest, elements), cores);
+        for (detail::TileWalk walk(grid, Core::VectorIndex(), cores); !walk.Done(); walk.Advance()) {
+            detail::Scope<Unit> scope{unit, walk.Here()};
+            if constexpr (kLeast > 1) scope.at.region = WithoutSliver(scope.at.region, cols, kLeast);
+            detail::StoreTile(params.expression.value, scope, params.expression.output.value.array.At(scope.at));
+        }
     }
 
 private:

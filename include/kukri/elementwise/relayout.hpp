@@ -11,7 +11,7 @@
 #include "kukri/epilogue/tile_grid.hpp"
 #include "kukri/tile/cpu/mover.hpp"
 #ifdef KUKRI_ARCH
-#include "kukri/tile/atlas_a2/mover.hpp"
+#include "kukri/tile/npu/mover.hpp"
 #endif
 
 namespace kukri {
@@ -78,6 +78,7 @@ private:
 /// The device layer. On an NPU a call only queues the work.
 template <class ArchTag>
 struct Relayout {
+    static_assert(!ArchTag::kCoupled, "Kukri: the Ascend 910 has no Relayout: it stores only whole blocks");
     Stream stream = nullptr;
     int cores = 0; ///< the most that a call may use; 0 for all
 

@@ -14,17 +14,37 @@ struct Position {
 };
 
 /// A GEMM's sums, from some corner on. Where K was split, each is the total of `parts` matrices `partStride` apart.
-template <class Sum>
+template <class SumType>
 struct SumsAt {
+    using Sum = SumType;
+    /// The chips' own forms, which have `From` and `Total` too, are in tile/.
+    static constexpr bool kOnChip = false;
+
     Strided<const Sum> products[2] = {};
     int64_t parts = 1, partStride = 0;
+
+    KUKRI_DEVICE SumsAt From(int64_t row, int64_t col) const
+    {
+        SumsAt moved = *this;
+        for (Strided<const Sum>& product : moved.products) {
+            if (product.data != nullptr) product.data += row * product.rowStride + col * product.colStride;
+        }
+        return moved;
+    }
+
+    /// Loads them into the tile's buffer, in their own type.
+    template <class Unit, class Tile>
+    KUKRI_DEVICE auto Total(Unit& unit, const Tile& into, int product = 0) const
+    {
+        return unit.LoadTotal(into, products[product], parts, partStride);
+    }
 };
 
-template <class Unit, class Sum = float>
+template <class Unit, class Sums = SumsAt<float>>
 struct Scope {
     Unit& unit;
     Position at;
-    SumsAt<Sum> sums{}; ///< at the region's corner
+    Sums sums{}; ///< at the region's corner
 };
 
 /// Strides count elements, and are 0 wherever the extent is 1, so that an array broadcasts as it stands.
@@ -177,12 +197,14 @@ struct Product {
     KUKRI_DEVICE Tile Evaluate(const Scope& scope, const Tile& out, const Spare& /*spare*/) const
     {
         const auto& sums = scope.sums;
-        if constexpr (!Tile::kOnCpu) {
-            if (sums.parts > 1)
-                return scope.unit.Widen(out,
-                                        scope.unit.LoadTotal(out, sums.products[kIndex], sums.parts, sums.partStride));
+        if constexpr (decltype(scope.sums)::kOnChip) {
+            return scope.unit.Widen(out, sums.Total(scope.unit, out));
+        } else {
+            if constexpr (!Tile::kOnCpu) {
+                if (sums.parts > 1) return scope.unit.Widen(out, sums.Total(scope.unit, out, kIndex));
+            }
+            return scope.unit.Load(out, sums.products[kIndex]);
         }
-        return scope.unit.Load(out, sums.products[kIndex]);
     }
 };
 
@@ -258,12 +280,12 @@ struct ExpressionTooLarge {
     }
 };
 
-/// Judged for Atlas A2 wherever that can be the target.
+/// Judged for the NPU wherever that can be the target.
 template <class Work, class Neighbour>
 struct CheckUb {
 #ifdef KUKRI_ARCH
-    static constexpr int64_t kNeeded = VectorUnit<Arch::AtlasA2, Neighbour>::BytesFor(Work::kNeeds, 256);
-    static constexpr int64_t kAvailable = Arch::AtlasA2::Capacity(Memory::UB);
+    static constexpr int64_t kNeeded = VectorUnit<Arch::Npu, Neighbour>::BytesFor(Work::kNeeds, 256);
+    static constexpr int64_t kAvailable = Arch::Npu::Capacity(Memory::UB);
     using Checked =
         Require<(kNeeded <= kAvailable), ExpressionTooLarge<BytesNeeded<kNeeded>, BytesAvailable<kAvailable>>>;
 #else

@@ -34,6 +34,24 @@ struct MatrixArgument {
     int64_t ld = kDense;
 };
 
+/// An operand of an Mx type: its values, and for each line (a row of A, a column of B) the scales of its blocks, dense.
+template <class T>
+struct MxArgument : MatrixArgument<const Mx<T>> {
+    KUKRI_HOST_DEVICE MxArgument(std::nullptr_t /*none*/ = nullptr) {}
+    KUKRI_HOST_DEVICE MxArgument(MatrixArgument<const T> values, MatrixArgument<const Float8E8M0> blockScales)
+        : MatrixArgument<const Mx<T>>((const __gm__ Mx<T>*)values.data, values.ld), scales(blockScales.data)
+    {
+    }
+
+    /// Two scales make an element here, as the cube takes them.
+    KUKRI_HOST_DEVICE Tensor<const uint16_t, RowMajor> Pairs(int64_t lines, int64_t k) const
+    {
+        return {{(const __gm__ uint16_t*)scales}, RowMajor::Dense(lines, k / kMxStep<Mx<T>>)};
+    }
+
+    const __gm__ Float8E8M0* scales = nullptr;
+};
+
 /// A K x N matrix B, packed once for many products on the CPU. Pass its address, with `LayoutB<Prepacked>`.
 template <class T>
 class PackedWeights : public simd::PackedMatrix {
@@ -62,6 +80,15 @@ struct OperandArgument {
 template <class T>
 struct OperandArgument<T, Prepacked> {
     using Type = const PackedWeights<T>*;
+};
+
+template <class T>
+struct OperandArgument<Mx<T>, RowMajor> {
+    using Type = MxArgument<T>;
+};
+template <class T>
+struct OperandArgument<Mx<T>, ColumnMajor> {
+    using Type = MxArgument<T>;
 };
 
 template <class BiasElement>

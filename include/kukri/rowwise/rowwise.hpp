@@ -86,6 +86,7 @@ private:
 /// The device layer. On an NPU a call only queues the work.
 template <class ArchTag>
 struct Rowwise {
+    static_assert(!ArchTag::kCoupled, "Kukri: the Ascend 910 has no row-wise operations: it reduces only half");
     Stream stream = nullptr;
     int cores = 0; ///< the most that a call may use; 0 for all
 

@@ -7,9 +7,9 @@
 #include "kukri/arch/memory_plan.hpp"
 #include "kukri/tile/cpu/vector_unit.hpp"
 #ifdef KUKRI_ARCH
-#include "kukri/tile/atlas_a2/maths.hpp"
-#include "kukri/tile/atlas_a2/reduce.hpp"
-#include "kukri/tile/atlas_a2/vector_unit.hpp"
+#include "kukri/tile/npu/maths.hpp"
+#include "kukri/tile/npu/reduce.hpp"
+#include "kukri/tile/npu/vector_unit.hpp"
 #endif
 
 namespace kukri {

@@ -19,13 +19,14 @@ bool CoreChecker::OnInstruction(const Instruction& instruction, bool flagged)
             return flag.from == instruction.otherPipe && flag.to == pipe && flag.id == instruction.flagId;
         });
         ordering_.Await(pipe, set->clock);
+        ordering_.Hear(pipe, set->heard);
         flags_.erase(set);
         return false;
     }
 
     site_ = Intern(instruction.name, instruction.stack);
     if (instruction.kind == Kind::SetFlag)
-        flags_.push_back({pipe, instruction.otherPipe, instruction.flagId, site_, ordering_.Done(pipe)});
+        flags_.push_back({pipe, instruction.otherPipe, instruction.flagId, site_, ordering_.Done(pipe), ordering_.HeardAlone(pipe)});
     if (instruction.kind != Kind::Work) return false;
     if (instruction.unitFlag != 0) PassUnitFlags(instruction, true);
     if (!flagged) CheckRaces(instruction);
@@ -53,8 +54,12 @@ void CoreChecker::PassUnitFlags(const Instruction& instruction, bool acquire)
     if (acquire) ordering_.Await(instruction.pipe, clock);
 }
 
-Token CoreChecker::Send(pipe_t pipe) { return {ordering_.Publish(ordering_.Done(pipe)).ForOthers(self_), site_}; }
-void CoreChecker::Receive(const Token& token) { ordering_.Learn(token.knowledge, self_); }
+Token CoreChecker::Send(pipe_t pipe)
+{
+    return {Join(ordering_.Publish(ordering_.Done(pipe)).ForOthers(self_), ordering_.HeardAlone(pipe)), site_};
+}
+
+void CoreChecker::Receive(const Token& token, pipe_t pipe) { ordering_.Learn(token.knowledge, self_, pipe); }
 
 void CoreChecker::CountCrossCoreWait(int id, const Token& token)
 {

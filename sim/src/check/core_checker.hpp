@@ -29,7 +29,7 @@ public:
     /// Where the flag was set, if it still is.
     SiteId SiteOfFlag(pipe_t from, pipe_t to, int id) const;
     Token Send(pipe_t pipe);
-    void Receive(const Token& token);
+    void Receive(const Token& token, pipe_t pipe = PIPE_S);
     void CountCrossCoreWait(int id, const Token& token);
     /// The current vector instruction sets a register, or the scalar unit reads one.
     void UseResultRegister(bool write);
@@ -62,6 +62,7 @@ private:
         int id;
         SiteId site;
         Clock clock;
+        SharedKnowledge heard;
     };
     struct CacheLine {
         Moment fetched;
@@ -91,7 +92,8 @@ private:
     void AwaitVerdict(const Clash& clash);
     History& HistoryOf(const Access& access)
     {
-        return access.operand.memory == Memory::GM ? checker_.history : history_;
+        if (access.operand.memory == Memory::GM) return checker_.history;
+        return access.operand.holder == 0 ? history_ : core_.HolderOf(access.operand).checker->history_;
     }
 
     // advice.cpp

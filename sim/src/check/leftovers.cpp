@@ -19,11 +19,11 @@ void CoreChecker::OnExit()
         WarnAt(flag.site, Concat(NameOf(flag.from), '_', NameOf(flag.to), " id ", flag.id,
                                  " is still set at the kernel's exit, so a later kernel's wait would pass too early"));
     }
-    for (int id = 0; id < kCrossCoreIds; ++id) {
+    for (int id = 0; id < kInboxes; ++id) {
         while (state.signals.inboxes[id].Size() > 0) {
             const Token token = state.signals.inboxes[id].Pop();
             WarnAt(token.site,
-                   Concat("cross-core flag ", id, " is set more often than it is waited for by the kernel's exit"));
+                   Concat("cross-core flag ", id % kCrossCoreIds, " is set more often than it is waited for by the kernel's exit"));
             CheckCounter(id, token);
             recentWaits_[id].push_back(UINT32_MAX);
         }

@@ -1,9 +1,11 @@
 // The happens-before relation within one core.
 //
 // Each pipe has a clock of what is complete whenever it starts something new. Accesses are stamped with their pipe's
-// epoch, which ends when a flag or barrier captures it. News of other cores arrives only through the scalar unit, and
-// so reaches every later instruction: all pipes share it.
+// epoch, which ends when a flag or barrier captures it. News of other cores that arrives through the scalar unit reaches
+// every later instruction, so all pipes share it. What a single pipe has waited for travels on with its flags.
 #pragma once
+
+#include <utility>
 
 #include "check/clock.hpp"
 
@@ -16,6 +18,7 @@ public:
     uint32_t Epoch(pipe_t pipe) const { return epochs_[pipe]; }
     const Clock& Known(pipe_t pipe) const { return known_[pipe]; }
     const SharedKnowledge& Remote() const { return remote_; }
+    const SharedKnowledge& HeardAlone(pipe_t pipe) const { return heardAlone_[pipe]; }
 
     /// The clock of an instruction issued to `pipe` now. It inherits what the scalar unit has waited for.
     const Clock& Start(pipe_t pipe)
@@ -46,8 +49,10 @@ public:
     void Barrier(pipe_t pipe)
     {
         if (pipe != PIPE_ALL) return Await(pipe, Done(pipe));
-        for (const pipe_t each : {PIPE_S, PIPE_V, PIPE_M, PIPE_MTE1, PIPE_MTE2, PIPE_MTE3, PIPE_FIX})
+        for (const pipe_t each : {PIPE_S, PIPE_V, PIPE_M, PIPE_MTE1, PIPE_MTE2, PIPE_MTE3, PIPE_FIX}) {
             Await(PIPE_S, Done(each));
+            Hear(PIPE_S, std::exchange(heardAlone_[each], nullptr));
+        }
     }
 
     /// For another core: `clock`, and everything that the scalar unit has done so far.
@@ -57,16 +62,23 @@ public:
         return {clock, remote_};
     }
 
-    void Learn(const SharedKnowledge& news, uint32_t self)
+    void Hear(pipe_t pipe, const SharedKnowledge& news)
     {
-        remote_ = Join(remote_, news);
-        if (const Clock* own = Find(news, self)) Await(PIPE_S, *own);
+        SharedKnowledge& heard = pipe == PIPE_S ? remote_ : heardAlone_[pipe];
+        heard = Join(heard, news);
+    }
+
+    void Learn(const SharedKnowledge& news, uint32_t self, pipe_t pipe)
+    {
+        Hear(pipe, news);
+        if (const Clock* own = Find(news, self)) Await(pipe, *own);
     }
 
 private:
     std::array<uint32_t, PIPE_FIX + 1> epochs_;
     std::array<Clock, PIPE_FIX + 1> known_;
     SharedKnowledge remote_;
+    std::array<SharedKnowledge, PIPE_FIX + 1> heardAlone_;
 };
 
 } // namespace kukri::sim

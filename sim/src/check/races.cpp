@@ -56,7 +56,9 @@ bool CoreChecker::Precedes(const Stamp& earlier, const Stamp& later, const Clock
 
 bool CoreChecker::Precedes(const Stamp& earlier, const Stamp& later)
 {
-    return Precedes(earlier, later, ordering_.Known(later.Pipe()), ordering_.Remote());
+    const Clock& own = ordering_.Known(later.Pipe());
+    const SharedKnowledge& heard = ordering_.HeardAlone(later.Pipe());
+    return Precedes(earlier, later, own, ordering_.Remote()) || (heard != nullptr && Precedes(earlier, later, own, heard));
 }
 
 void CoreChecker::CheckRaces(const Instruction& instruction)
@@ -139,7 +141,7 @@ bool CoreChecker::InsertSync(const Clash& clash)
 {
     const pipe_t from = clash.earlier.Pipe();
     const pipe_t to = clash.later.Pipe();
-    if (!launch_.autoSync || core_.id.cube || clash.earlier.raw || clash.later.raw) return false;
+    if (!launch_.autoSync || !core_.HasVectorUnit() || clash.earlier.raw || clash.later.raw) return false;
     if (from != PIPE_S && to != PIPE_S && (from != PIPE_V || to != PIPE_V)) return false;
     ordering_.Await(to, ordering_.Done(from));
     return true;

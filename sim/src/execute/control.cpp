@@ -18,9 +18,9 @@ bool& Setting(Core& core, Switch which)
 
 void CheckFits(Core& core, Memory memory, uint64_t address, uint64_t bytes)
 {
-    if (address + bytes <= static_cast<uint64_t>(CapacityOf(memory))) return;
+    if (address + bytes <= static_cast<uint64_t>(core.Capacity(memory))) return;
     core.Fail(Problem::Capacity, bytes, " bytes at address ", address, " need ", address + bytes, " bytes of ", memory,
-              ", which has ", CapacityOf(memory));
+              ", which has ", core.Capacity(memory));
 }
 
 } // namespace
@@ -57,14 +57,15 @@ void CheckListIndex(uint32_t index, uint32_t count)
 void CheckStaticTensor(Memory memory, uint64_t address, uint64_t bytes)
 {
     Core& core = Enter("LocalTensor");
-    if (CapacityOf(memory) == 0) core.Fail(Problem::Parameter, "its position is not on the chip");
+    core.Require(Feature::StaticTensors, "tensors at a given address; take them from a TPipe");
+    if (core.Capacity(memory) == 0) core.Fail(Problem::Parameter, "its position is not on the chip");
     CheckFits(core, memory, address, bytes);
 }
 
 uint64_t HostAddressOf(const Operand& tensor)
 {
     Core& core = Enter("GetPhyAddr");
-    if (CapacityOf(tensor.memory) == 0) core.Fail(Problem::Parameter, "the tensor is unbound");
+    if (core.Capacity(tensor.memory) == 0) core.Fail(Problem::Parameter, "the tensor is unbound");
     return reinterpret_cast<uint64_t>(core.Expose(tensor));
 }
 
@@ -80,15 +81,15 @@ void* PlaceOnChip(int memory, size_t bytes, const void* key)
         cursor = array->second + bytes;
         CheckFits(core, place.memory, array->second, bytes + dynamic);
     }
-    place.address = bytes == 0 ? CapacityOf(place.memory) - dynamic : array->second;
+    place.address = bytes == 0 ? core.Capacity(place.memory) - dynamic : array->second;
     return core.Expose(place);
 }
 
 void SetAtomic(AtomicOp op, Type type)
 {
     Core& core = Enter("SetAtomic");
-    if (op != AtomicOp::None)
-        core.CheckType("an atomic store", {Memory::GM, type}, kNumbers | TypeSet{Type::Int8, Type::BFloat16});
+    if (op != AtomicOp::None) core.CheckType("an atomic store", {Memory::GM, type}, core.generation.atomicTypes);
+    if (core.id.coupled && (op == AtomicOp::Max || op == AtomicOp::Min)) core.Lack("atomic modes other than Add");
     AtomicMode& mode = core.state.atomic;
     mode = op == AtomicOp::Unchanged ? AtomicMode{mode.op, type, mode.site} : AtomicMode{op, type, core.Site()};
 }
@@ -101,7 +102,7 @@ using kukri::sim::Enter;
 int64_t AscendC::GetBlockIdx()
 {
     const Core& core = Enter("GetBlockIdx");
-    return core.id.block * GetSubBlockNum() + core.id.subBlock;
+    return core.id.block * int64_t{core.id.cube ? 1 : core.grid.config.type.vectorCores} + core.id.subBlock;
 }
 
 int64_t AscendC::GetBlockNum() { return Enter("GetBlockNum").grid.config.blocks; }
@@ -117,10 +118,4 @@ int64_t AscendC::GetSystemCycle() { return ++Enter("GetSystemCycle").state.cycle
 int64_t AscendC::GetProgramCounter() { return reinterpret_cast<int64_t>(__builtin_return_address(0)); }
 void AscendC::GetArchVersion(uint32_t& version) { version = Enter("GetArchVersion").grid.chip.arch; }
 
-void AscendC::InitSocState()
-{
-    kukri::sim::CoreState& state = Enter("InitSocState").state;
-    state.atomic = {};
-    state.vector.ResetMask();
-    state.cube.loadPadding = state.cube.loadBoundary = 0;
-}
+void AscendC::InitSocState() { Enter("InitSocState").state.ResetRegisters(); }

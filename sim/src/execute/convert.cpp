@@ -22,7 +22,7 @@ Real Round(Real value, RoundMode mode)
     }
 }
 
-float LargestOf(Type type)
+float LargestFinite(Type type)
 {
     return type == Type::Half ? 65504.0F : (type == Type::BFloat16 ? 0x1.FEp127F : 0x1.FFFFFEp127F);
 }
@@ -32,7 +32,7 @@ float LargestOf(Type type)
 const float* WidenFloats(float* scratch, const char* src, Type type, int64_t count)
 {
     if (type == Type::Float) return reinterpret_cast<const float*>(src);
-    simd::Widen(scratch, src, DTypeOf(type), count);
+    IsFloating(type) ? simd::Widen(scratch, src, DTypeOf(type), count) : LoadSmallFloats(scratch, src, type, 0, count);
     return scratch;
 }
 
@@ -53,6 +53,9 @@ void NarrowFloats(Core& core, char* dst, Type type, const float* values, int64_t
         if (dst != reinterpret_cast<const char*>(values)) std::memmove(dst, values, count * sizeof(float));
         return;
     }
+    for (int64_t i = 0; kFp8.Has(type) && i < count; ++i)
+        dst[i] = type == Type::Fp8E4M3 ? simd::Float8E4M3(values[i]).bits : simd::Float8E5M2(values[i]).bits;
+    if (kFp8.Has(type)) return;
     if (type == Type::Half) WatchOverflow(core, values, count);
     simd::Narrow(dst, count, DTypeOf(type), values, count, 1, count);
     const uint16_t infinity = type == Type::Half ? 0x7C00 : 0x7F80;
@@ -73,7 +76,7 @@ float RoundToType(long double value, Type type, RoundMode mode)
     const bool inward = mode == RoundMode::CAST_TRUNC || mode == RoundMode::CAST_ODD ||
                         mode == (value > 0 ? RoundMode::CAST_FLOOR : RoundMode::CAST_CEIL);
     // One that is still too large overflows when it is narrowed.
-    return static_cast<float>(inward && std::fabs(rounded) > LargestOf(type) ? std::copysign(LargestOf(type), value)
+    return static_cast<float>(inward && std::fabs(rounded) > LargestFinite(type) ? std::copysign(LargestFinite(type), value)
                                                                              : rounded);
 }
 
@@ -101,10 +104,10 @@ void SumConversion::operator()(Core& core, char* dst, const char* sums, int64_t 
             Store(&values[i], bits);
             if (scales == nullptr) continue;
             const ScaleWord word{Load<uint64_t>(scales + (perColumn ? (firstColumn + start + i) * 8 : 0))};
-            values[i] = (from == Type::Int32 ? static_cast<float>(word.Shift(bits)) : values[i]) * word.Scale();
-            if (!IsFloating(to)) dst[start + i] = word.ToByte(values[i]);
+            values[i] = (from == Type::Int32 ? static_cast<float>(core.Has(Feature::SumsToUb) ? bits : word.Shift(bits)) : values[i]) * word.Scale();
+            if (kBytes.Has(to)) dst[start + i] = word.ToByte(values[i]);
         }
-        if (IsFloating(to) || to == Type::Int32)
+        if (!kBytes.Has(to))
             NarrowFloats(core, dst + start * SizeOf(to), to == Type::Int32 ? Type::Float : to, values, length);
     }
 }

@@ -13,14 +13,14 @@
 #include "execute/types.hpp"
 #include "execute/units.hpp"
 #include "kukri/sim/ascendc/data_copy.hpp"
-#include "kukri/sim/ascendc/load_data.hpp"
+#include "kukri/sim/ascendc/load_image.hpp"
 #include "kukri/sim/ascendc/sync.hpp"
 #include "runtime/buffers.hpp"
 
 namespace kukri::sim {
 
 constexpr int kEventCount = static_cast<int>(AscendC::HardEvent::MAX);
-constexpr int kEventIds = 8;
+constexpr int kEventIds = 8; // at most
 
 struct AtomicMode {
     AtomicOp op = AtomicOp::None;
@@ -62,19 +62,26 @@ struct ImageRegister {
     int64_t left = 0, right = 0, top = 0, bottom = 0;
 };
 
+/// The hidden buffer of MX scales beside L0A or L0B. It is empty until a load has used it.
+struct BlockScales {
+    std::vector<uint8_t> codes, shadows;
+};
+
 struct CubeRegisters {
     std::array<ImageRegister, 2> images{};
     uint64_t loadPadding = 0;
     AscendC::LoadDataRepeatParam loadRepeat;
+    std::optional<int64_t> loadPitch; // the 3D load's, along K in its destination
+    std::array<BlockScales, 2> blockScales; // of L0A and L0B
     uint32_t loadBoundary = 0;
     std::vector<uint8_t> sparseIndices; // a byte for every four of L0B
 
     bool hf32 = false, hf32TiesToZero = false;
     /// One for each 16 x 16 fractal of L0C: set when it is ready to be stored.
-    std::bitset<CapacityOf(Memory::L0C) / kSumFractal> unitFlags;
+    std::bitset<LargestOf(Memory::L0C) / kSumFractal> unitFlags;
 
     struct Matrices {
-        uint16_t count, srcStride, dstStride;
+        int64_t count, srcPitch, dstStride; // the pitch in bytes
     };
     std::optional<Matrices> matrices;
     std::optional<uint64_t> scale, scaleTable;
@@ -132,6 +139,13 @@ struct MatmulServer {
 };
 
 struct CoreState {
+    void ResetRegisters()
+    {
+        atomic = {};
+        vector.ResetMask();
+        cube.loadPadding = cube.loadBoundary = 0;
+    }
+
     std::array<std::array<uint32_t, kEventIds>, kEventCount> flags{}; // sets that no wait has taken
     CoreSignals signals;
     AtomicMode atomic;

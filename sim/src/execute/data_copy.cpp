@@ -2,24 +2,11 @@
 #include "kukri/sim/ascendc/data_copy.hpp"
 
 #include "execute/store.hpp"
+#include "execute/sums_to_ub.hpp"
 #include "kukri/sim/ascendc/data_copy_pad.hpp"
 
 namespace kukri::sim {
 namespace {
-
-struct Path {
-    Memory from, to;
-    pipe_t pipe;
-    bool cube;
-    int64_t unit; // bytes in a unit of blockLen and of dstGap
-};
-
-constexpr Path kPaths[] = {
-    {Memory::GM, Memory::UB, PIPE_MTE2, false, 32}, {Memory::UB, Memory::GM, PIPE_MTE3, false, 32},
-    {Memory::UB, Memory::UB, PIPE_V, false, 32},    {Memory::GM, Memory::L1, PIPE_MTE2, true, 32},
-    {Memory::L1, Memory::GM, PIPE_MTE3, true, 32},  {Memory::L1, Memory::BT, PIPE_MTE1, true, 64},
-    {Memory::L1, Memory::FB, PIPE_FIX, true, 128},
-};
 
 [[noreturn]] void RefuseStaging(Core& core)
 {
@@ -31,17 +18,20 @@ bool Serves(Core& core, const Path& path) { return path.cube ? core.OnCube() : c
 
 const Path& FindPath(Core& core, const Operand& dst, const Operand& src)
 {
-    for (const Path& path : kPaths) {
+    for (const Path& path : core.generation.paths) {
         if (path.from == src.memory && path.to == dst.memory) return path;
     }
     if (src.memory == Memory::UB && dst.memory == Memory::L1) RefuseStaging(core);
-    core.Fail(Problem::Parameter, "this call has no path from ", src.memory, " to ", dst.memory);
+    core.Fail(Problem::Parameter, "on the ", core.generation.name, ", this call has no path from ", src.memory, " to ", dst.memory);
 }
 
-void Copy(Core& core, const Path& path, const Operand& dst, const Operand& src, const AscendC::DataCopyParams& params)
+void Copy(Core& core, const Path& path, Operand dst, const Operand& src, const AscendC::DataCopyParams& params)
 {
+    if (path.from == Memory::UB && path.to == Memory::L1) dst = core.InCubeCore(dst);
+    if (path.to == Memory::BT && path.unit == kBlock) core.CheckMultiple("blockLen", params.blockLen, 2);
     core.CheckRange("blockCount", params.blockCount, 0, 4095);
-    const bool widens = path.to == Memory::BT && dst.type == Type::Float && src.type == Type::Half;
+    const bool widens = path.to == Memory::BT && dst.type == Type::Float &&
+ (src.type == Type::Half || (src.type == Type::BFloat16 && core.Has(Feature::WideCopies)));
     if (path.to == Memory::BT) core.CheckType("dst", dst, {Type::Float, Type::Int32});
     if (path.to == Memory::FB) core.CheckType("dst", dst, {Type::UInt64});
     if (!widens) core.CheckType("src", src, {dst.type});
@@ -55,9 +45,10 @@ void Copy(Core& core, const Path& path, const Operand& dst, const Operand& src, 
     // A table's length rounds up to its unit, so kernels read and write a little past their tensors.
     Operand from = src;
     Operand to = dst;
-    if (path.unit > kBlock) {
-        from.anchor += path.unit - 1;
-        to.anchor += dstBytes / params.blockLen - 1;
+    if (path.to == Memory::BT || path.to == Memory::FB) {
+        const int64_t unit = std::max(path.unit, 2 * kBlock);
+        from.anchor += unit - 1;
+        to.anchor += unit * dstBytes / srcBytes - 1;
     }
     const auto alignment = [&](const Operand& operand) {
         return operand.memory == Memory::GM && !path.cube ? operand.elementBytes : AlignmentOf(operand.memory);
@@ -73,13 +64,26 @@ void Copy(Core& core, const Path& path, const Operand& dst, const Operand& src, 
             store(i * dstPitch, src, i * srcPitch, srcBytes);
             continue;
         }
-        simd::Widen(core.Data(dst) + i * dstPitch, core.Data(src) + i * srcPitch, simd::DType::Float16, srcBytes / 2);
+        simd::Widen(core.Data(dst) + i * dstPitch, core.Data(src) + i * srcPitch, DTypeOf(src.type), srcBytes / 2);
         for (int64_t b = 0; core.Tainted() && b < dstBytes; ++b)
             core.Shadow(dst)[i * dstPitch + b] = core.Shadow(src)[i * srcPitch + b / 2];
     }
 }
 
-void ToFractals(char* dst, const char* src, int64_t size, const AscendC::Nd2NzParams& params)
+void ColumnsToFractals(char* dst, const char* src, int64_t size, const WideToFractals& params)
+{
+    const int64_t perBlock = kBlock / size;
+    for (int64_t matrix = 0; matrix < params.ndNum; ++matrix) {
+        for (int64_t col = 0; col < RoundUp(params.dValue, perBlock); ++col) {
+            const char* from = src + (matrix * params.srcNdMatrixStride + col * params.srcDValue) * size;
+            char* to = dst + (matrix * params.dstNzMatrixStride + col % perBlock) * size + col / perBlock * params.dstNzC0Stride * kBlock;
+            for (int64_t row = 0; row < params.nValue; ++row, to += params.dstNzNStride * kBlock)
+                col < params.dValue ? std::memcpy(to, from + row * size, size) : std::memset(to, 0, size);
+        }
+    }
+}
+
+void RowsToFractals(char* dst, const char* src, int64_t size, const WideToFractals& params)
 {
     const int64_t rowBytes = params.dValue * size;
     const int64_t srcPitch = params.srcDValue * size;
@@ -89,7 +93,7 @@ void ToFractals(char* dst, const char* src, int64_t size, const AscendC::Nd2NzPa
     constexpr int64_t kBand = 8;
     for (int64_t matrix = 0; matrix < params.ndNum; ++matrix) {
         for (int64_t band = 0; band < params.nValue; band += kBand) {
-            const int64_t rows = std::min(kBand, params.nValue - band);
+            const int64_t rows = std::min<int64_t>(kBand, params.nValue - band);
             const char* from = src + matrix * params.srcNdMatrixStride * size + band * srcPitch;
             char* to = dst + matrix * params.dstNzMatrixStride * size + band * dstPitch;
             int64_t left = rowBytes;
@@ -109,9 +113,10 @@ void ToFractals(char* dst, const char* src, int64_t size, const AscendC::Nd2NzPa
 
 } // namespace
 
-void CopyBursts(const Operand& dst, const Operand& src, const AscendC::DataCopyParams& params)
+void CopyBursts(const Operand& dst, const Operand& src, const AscendC::DataCopyParams& params, const AscendC::DataCopyEnhancedParams& enhanced)
 {
     Core& core = Enter("DataCopy");
+    if (core.id.coupled && (src.memory == Memory::L0C || dst.memory == Memory::L0C)) return MoveSums(core, dst, src, params, enhanced);
     const Path& path = FindPath(core, dst, src);
     if (Serves(core, path)) Copy(core, path, dst, src, params);
 }
@@ -131,9 +136,21 @@ void CopyElements(const Operand& dst, const Operand& src, uint32_t count)
     Copy(core, path, dst, src, {1, static_cast<uint16_t>(bytes / path.unit), 0, 0});
 }
 
-void CopyNdToNz(const Operand& dst, const Operand& src, const AscendC::Nd2NzParams& params)
+void cube::CopyToVectorCore(const Operand& dst, const Operand& src, const AscendC::DataCopyParams& params, int subBlock)
+{
+    Core& core = Enter("DataCopyL1ToUB");
+    core.Require(Feature::SumsToUb, "this call");
+    core.CheckMemory("src", src, {Memory::L1});
+    core.CheckMemory("dst", dst, {Memory::UB});
+    if (core.OnCube()) Copy(core, {Memory::L1, Memory::UB, PIPE_MTE1, true}, core.InVectorCore(dst, subBlock), src, params);
+}
+
+void CopyNdToNz(const Operand& dst, const Operand& src, const WideToFractals& params, bool fromColumns)
 {
     Core& core = Enter("DataCopy");
+    core.Require(Feature::FractalCopies, "Nd2NzParams; copy each group of columns by itself");
+    if (fromColumns) core.Require(Feature::WideCopies, "Dn2NzParams");
+    if (fromColumns) core.CheckMemory("dst", dst, {Memory::L1});
     core.CheckMemory("dst", dst, {Memory::L1, Memory::UB});
     if (!Serves(core, FindPath(core, dst, src))) return;
     core.CheckMemory("src", src, {Memory::GM});
@@ -150,19 +167,19 @@ void CopyNdToNz(const Operand& dst, const Operand& src, const AscendC::Nd2NzPara
     core.CheckRange("ndNum", params.ndNum, 0, 4095);
     core.CheckRange("nValue", params.nValue, 0, 16384);
     if (params.ndNum == 0 || params.nValue == 0 || params.dValue == 0) return;
-    core.CheckRange("srcDValue", params.srcDValue, 1, 65535);
+    core.CheckRange("srcDValue", params.srcDValue, 1, core.Has(Feature::WideCopies) ? int64_t{1} << 40 : 65535);
     core.CheckRange("dstNzC0Stride", params.dstNzC0Stride, 1, 16384);
     core.CheckRange("dstNzNStride", params.dstNzNStride, params.nValue > 1 ? 1 : 0, 16384);
     if (params.ndNum > 1) {
-        core.CheckRange("dstNzMatrixStride", params.dstNzMatrixStride, 0, 16384);
+        core.CheckRange("dstNzMatrixStride", params.dstNzMatrixStride, 0, core.Has(Feature::WideCopies) ? UINT32_MAX : 16384);
         core.CheckMultiple("dstNzMatrixStride", params.dstNzMatrixStride, kBlock / size);
     }
 
     const int64_t rowBytes = params.dValue * size;
     core.Begin(PIPE_MTE2)
         .Reads("src", src,
-               Bytes(rowBytes)
-                   .Repeat(params.nValue, params.srcDValue * size)
+               Bytes(fromColumns ? params.nValue * size : rowBytes)
+                   .Repeat(fromColumns ? params.dValue : params.nValue, params.srcDValue * size)
                    .Repeat(params.ndNum, params.srcNdMatrixStride * size),
                1)
         .Writes("dst", dst,
@@ -172,11 +189,11 @@ void CopyNdToNz(const Operand& dst, const Operand& src, const AscendC::Nd2NzPara
                     .Repeat(params.ndNum, params.dstNzMatrixStride * size),
                 kBlock);
     if (!core.Issue()) return;
-    core.Move(dst, src, [&](char* to, const char* from) { ToFractals(to, from, size, params); });
+    core.Move(dst, src, [&](char* to, const char* from) { (fromColumns ? ColumnsToFractals : RowsToFractals)(to, from, size, params); });
 }
 
 void vec::StageToL1(const Operand& /*dst*/, const Operand& /*src*/, const AscendC::DataCopyExtParams& /*params*/,
-                    const AscendC::Nd2NzParams& /*layout*/)
+                    const WideToFractals& /*layout*/)
 {
     RefuseStaging(Enter("DataCopyPad"));
 }
@@ -184,14 +201,15 @@ void vec::StageToL1(const Operand& /*dst*/, const Operand& /*src*/, const Ascend
 void cube::Fill(const Operand& dst, uint16_t repeatTimes, uint16_t blockNum, uint16_t dstGap, uint64_t value)
 {
     Core& core = Enter("Fill");
-    core.CheckMemory("dst", dst, {Memory::L1, Memory::L0A, Memory::L0B});
+    core.CheckMemory("dst", dst, core.generation.fillable);
     if (!core.OnCube()) return;
     core.CheckType("dst", dst, kTwoOrFourBytes);
     core.CheckRange("repeatTimes", repeatTimes, 0, 32767);
     core.CheckRange("blockNum", blockNum, 0, 32767);
     core.CheckRange("dstGap", dstGap, 0, 32767);
     const int64_t unit = AlignmentOf(dst.memory);
-    const Footprint runs = Bytes(blockNum * unit).Repeat(repeatTimes, (blockNum + dstGap) * unit);
+    const Footprint runs = core.id.coupled ? Bytes(repeatTimes * unit) // that core ignores the other two
+ : Bytes(blockNum * unit).Repeat(repeatTimes, (blockNum + dstGap) * unit);
     if (runs.Empty()) return;
     core.Begin(dst.memory == Memory::L1 ? PIPE_MTE2 : PIPE_MTE1).Writes("dst", dst, runs, unit);
     if (!core.Issue()) return;

@@ -7,10 +7,10 @@ namespace kukri::sim::vec {
 namespace {
 
 /// Returns whether anything moves.
-bool CheckBursts(Core& core, const Operand& local, const AscendC::DataCopyExtParams& params)
+bool CheckBursts(Core& core, const Operand& local, const AscendC::DataCopyExtParams& params, bool intoL1 = false)
 {
-    core.CheckMemory("the local tensor", local, {Memory::UB});
-    if (!core.OnVector()) return false;
+    core.CheckMemory("the local tensor", local, {intoL1 ? Memory::L1 : Memory::UB});
+    if (intoL1 ? !core.OnCube() : !core.OnVector()) return false;
     core.CheckRange("blockCount", params.blockCount, 0, 4095);
     core.CheckRange("blockLen", params.blockLen, 0, 2097151);
     if (params.blockLen % local.elementBytes != 0) {
@@ -18,6 +18,22 @@ bool CheckBursts(Core& core, const Operand& local, const AscendC::DataCopyExtPar
                   " bytes; it must be a multiple of the element size, ", local.elementBytes);
     }
     return params.blockCount > 0 && params.blockLen > 0;
+}
+
+/// The bursts lie end to end, and only the last block is padded.
+void LoadCompactly(Core& core, const Operand& dst, const Operand& src, const AscendC::DataCopyExtParams& params)
+{
+    const int64_t bytes = params.blockLen, total = bytes * params.blockCount, srcPitch = bytes + params.srcStride;
+    core.Begin(PIPE_MTE2)
+        .Reads("src", src, Bytes(bytes).Repeat(params.blockCount, srcPitch), 1)
+        .Writes("dst", dst, Bytes(RoundUp(total, kBlock)), kBlock);
+    if (!core.Issue()) return;
+    const std::optional<uint64_t>& padValue = core.state.vector.padValue;
+    core.Move(dst, src, [&](char* to, const char* from) {
+        for (int64_t i = 0; i < params.blockCount; ++i) std::memcpy(to + i * bytes, from + i * srcPitch, bytes);
+        FillWith(to + total, RoundUp(total, kBlock) - total, to == core.Data(dst) ? padValue.value_or(0) : 0, dst.elementBytes);
+    });
+    if (!padValue) core.Spoil(dst, total, RoundUp(total, kBlock) - total);
 }
 
 /// The element offsets of the runs that a slice selects, in order.
@@ -32,7 +48,7 @@ std::vector<int64_t> RunsOf(Core& core, const Slices& slices, uint32_t rank, int
         core.CheckRange("endIndex", slice.endIndex, slice.startIndex, extent - 1);
         const int64_t step = (axis == 0 ? run : 1) + slice.stride;
         const int64_t count = (int64_t{slice.endIndex} - slice.startIndex + 1 + slice.stride) / step;
-        core.CheckRange("the number of runs", count * offsets.size(), 0, CapacityOf(Memory::UB) / kBlock);
+        core.CheckRange("the number of runs", count * offsets.size(), 0, LargestOf(Memory::UB) / kBlock);
         std::vector<int64_t> outer;
         for (int64_t i = 0; i < count; ++i) {
             for (const int64_t inner : offsets) outer.push_back((slice.startIndex + i * step) * pitch + inner);
@@ -48,16 +64,19 @@ std::vector<int64_t> RunsOf(Core& core, const Slices& slices, uint32_t rank, int
 void SetPadValue(uint64_t bits) { Enter("SetPadValue").state.vector.padValue = bits; }
 
 void LoadPadded(const Operand& dst, const Operand& src, const AscendC::DataCopyExtParams& params,
-                const AscendC::DataCopyPadParams& padding)
+                const AscendC::DataCopyPadParams& padding, bool compact)
 {
     Core& core = Enter("DataCopyPad");
-    if (!CheckBursts(core, dst, params)) return;
+    if (compact) core.Require(Feature::WideCopies, "PaddingMode::Compact");
+    if (!CheckBursts(core, dst, params, dst.memory == Memory::L1 && core.Has(Feature::WideCopies))) return;
     const int64_t size = dst.elementBytes;
     core.CheckRange("leftPadding", padding.leftPadding, 0, kBlock / size);
     core.CheckRange("rightPadding", padding.rightPadding, 0, kBlock / size);
     if (size == 8 && padding.isPad) core.CheckRange("paddingValue of an 8-byte type", padding.paddingValue, 0, 0);
     std::optional<uint64_t>& padValue = core.state.vector.padValue;
     if (padding.isPad) padValue = padding.paddingValue;
+
+    if (compact) return LoadCompactly(core, dst, src, params);
 
     const int64_t bytes = params.blockLen;
     const int64_t left = padding.leftPadding * size;
@@ -74,7 +93,7 @@ void LoadPadded(const Operand& dst, const Operand& src, const AscendC::DataCopyE
         const uint64_t value = to == core.Data(dst) ? padValue.value_or(0) : 0;
         for (int64_t i = 0; i < params.blockCount; ++i, to += dstPitch, from += srcPitch) {
             uint64_t filler = value;
-            if (!pads) std::memcpy(&filler, from, std::min(size, bytes));
+            if (!pads && !(padding.isPad && core.Has(Feature::WideCopies))) std::memcpy(&filler, from, std::min(size, bytes));
             FillWith(to, left, filler, size);
             std::memcpy(to + left, from, bytes);
             FillWith(to + left + bytes, span - left - bytes, filler, size);
@@ -104,6 +123,7 @@ void StoreBytes(const Operand& dst, const Operand& src, const AscendC::DataCopyE
 void CopyNzToNd(const Operand& dst, const Operand& src, const AscendC::Nz2NdParamsFull& params)
 {
     Core& core = Enter("DataCopy");
+    core.Require(Feature::FractalCopies, "Nz2NdParamsFull");
     core.CheckMemory("src", src, {Memory::UB});
     if (!core.OnVector()) return;
     core.CheckType("src", src, kTwoOrFourBytes);

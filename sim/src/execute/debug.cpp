@@ -97,7 +97,7 @@ void Dump(const Operand& tensor, uint32_t tag, uint32_t count, const uint32_t* s
 {
     Core& core = Enter("DumpTensor");
     core.CheckMemory("the tensor", tensor, {Memory::GM, Memory::UB, Memory::L1, Memory::L0C});
-    if (tensor.memory != Memory::GM && (tensor.memory == Memory::UB) == core.id.cube) return;
+    if (tensor.memory != Memory::GM && (tensor.memory == Memory::UB) == core.id.cube && !core.id.coupled) return;
     core.Begin(PIPE_S).Reads(
         "the tensor", tensor,
         Bytes(tensor.type == Type::Int4 ? CeilDiv(count, 2) : int64_t{count} * tensor.elementBytes), 1);

@@ -26,8 +26,9 @@ constexpr Route kRoutes[kEventCount] = {
     {PIPE_MTE1, PIPE_FIX},  {PIPE_FIX, PIPE_MTE1},  {PIPE_FIX, PIPE_FIX},
 };
 
-bool HasPipe(bool cube, pipe_t pipe)
+bool HasPipe(const Core& core, bool cube, pipe_t pipe)
 {
+    if (core.id.coupled) return pipe != PIPE_FIX;
     return cube ? pipe != PIPE_V : pipe != PIPE_M && pipe != PIPE_MTE1 && pipe != PIPE_FIX;
 }
 
@@ -36,10 +37,10 @@ std::optional<Route> RouteOf(Core& core, HardEvent event, int32_t id)
 {
     core.CheckRange("the event", static_cast<int>(event), 0, kEventCount - 1);
     const Route route = kRoutes[static_cast<int>(event)];
-    const auto exists = [&](bool cube) { return HasPipe(cube, route.from) && HasPipe(cube, route.to); };
+    const auto exists = [&](bool cube) { return HasPipe(core, cube, route.from) && HasPipe(core, cube, route.to); };
     if (!exists(true) && !exists(false)) core.Fail(Problem::Parameter, "this chip has no event ", NameOf(event));
     if (!exists(core.id.cube)) return std::nullopt;
-    core.CheckRange("the event id", id, 0, kEventIds - 1);
+    core.CheckRange("the event id", id, 0, core.generation.eventIds - 1);
     return route;
 }
 
@@ -79,7 +80,7 @@ void RequirePipes(const char* call, pipe_t first, pipe_t second)
     Core& core = Enter(call);
     for (const pipe_t pipe : {first, second}) {
         core.CheckRange("the pipe", pipe, PIPE_S, PIPE_FIX);
-        if (!HasPipe(core.id.cube, pipe))
+        if (!HasPipe(core, core.id.cube, pipe))
             core.Fail(Problem::Parameter, "this core has no PIPE_", NameOf(pipe), ", and a built-in does not check");
     }
 }
@@ -87,7 +88,7 @@ void RequirePipes(const char* call, pipe_t first, pipe_t second)
 void Barrier(Core& core, pipe_t pipe)
 {
     if (pipe == PIPE_S) core.Fail(Problem::Parameter, "the scalar pipe has no barrier; the hardware orders it");
-    if (!HasPipe(core.id.cube, pipe)) return;
+    if (!HasPipe(core, core.id.cube, pipe)) return;
     core.Begin(pipe, Instruction::Kind::Barrier);
     core.Issue();
 }

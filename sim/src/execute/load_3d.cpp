@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "execute/units.hpp"
-#include "kukri/sim/ascendc/load_data.hpp"
+#include "kukri/sim/ascendc/load_image.hpp"
 #include "runtime/core.hpp"
 
 namespace kukri::sim {
@@ -34,6 +34,8 @@ public:
     }
 
     int64_t Rows() const { return outW_ * outH_; }
+    /// That of the window with this corner.
+    int64_t RowAt(int64_t y, int64_t x) const { return (y + image_.top) / params_.strideH * outW_ + (x + image_.left) / params_.strideW; }
     /// How many separate runs of the image 16 consecutive windows read, on average.
     double RunsPerFractal() const
     {
@@ -95,12 +97,13 @@ void CheckOperands(Core& core, const Operand& dst, const Operand& src, const Loa
 {
     core.CheckMemory("src", src, {Memory::L1});
     core.CheckMemory("dst", dst, {Memory::L0A, Memory::L0B});
-    if (dst.memory == Memory::L0B || params.enTranspose) {
-        core.CheckType("src", src, {Type::Half, Type::BFloat16, Type::Float, Type::Int32, Type::UInt32});
+    const bool transposesBytes = core.Has(Feature::ColumnsInL0A) && dst.memory == Memory::L0A;
+    if (core.id.coupled) {
+        core.CheckType("src", src, kBytes | TypeSet{Type::Half});
+    } else if ((dst.memory == Memory::L0B || params.enTranspose) && !transposesBytes) {
+        core.CheckType("src", src, kFloats | kInts | TypeSet{Type::BFloat16});
     } else {
-        core.CheckType(
-            "src", src,
-            {Type::Int4, Type::Int8, Type::UInt8, Type::Half, Type::BFloat16, Type::Float, Type::Int32, Type::UInt32});
+        core.CheckType("src", src, core.generation.cubeTypes | kBytes | kInts);
     }
     core.CheckRange("strideW", params.strideW, 1, 63);
     core.CheckRange("strideH", params.strideH, 1, 63);
@@ -151,33 +154,81 @@ struct Windows {
     int64_t wrapAt, wrapBy; // elements from the source's start to the boundary, and from L1's start
 };
 
+/// The destination: a grid of fractals, `lines` by `depth`, whose neighbours are so many fractals apart.
+struct Fractals {
+    Footprint Covered() const
+    {
+        return lineStep == 1 ? Bytes(lines * kFractal).Repeat(depth, depthStep * kFractal)
+                             : Bytes(kFractal).Repeat(depth, depthStep * kFractal).Repeat(lines, lineStep * kFractal);
+    }
+
+    bool transposed;
+    int64_t lines, depth, lineStep, depthStep;
+};
+
+Fractals FractalsOf(Core& core, const Operand& dst, const Windows& windows, bool transpose)
+{
+    const bool turned = dst.memory == Memory::L0B || transpose;
+    const int64_t lines = CeilDiv(turned ? windows.cols : windows.rows, kLines);
+    int64_t depth = CeilDiv(turned ? windows.rows : windows.cols, windows.perBlock);
+    if (transpose && dst.memory == Memory::L0A) depth = CeilDiv(RoundUp(windows.rows, kLines), windows.perBlock);
+    if (!core.Has(Feature::ColumnsInL0A))
+        return dst.memory == Memory::L0B ? Fractals{true, lines, depth, 1, lines} : Fractals{turned, lines, depth, depth, 1};
+    const std::optional<int64_t>& pitch = core.state.cube.loadPitch;
+    if (!pitch) core.Fail(Problem::Parameter, "on this chip it needs an earlier SetLoadDataRepeatWithStride");
+    if (depth > 1 && *pitch < lines) core.Fail(Problem::Parameter, "dstStride ", *pitch, " makes output fractals overlap");
+    return {turned, lines, depth, 1, *pitch};
+}
+
 /// Writes the windows in the destination's order. T has the size of an element; int4 moves in pairs.
 template <class T>
-void Unfold(char* dstBytes, const char* srcBytes, const Windows& windows, bool transpose, Memory to, int packing,
-            T padding)
+void Unfold(char* dstBytes, const char* srcBytes, const Windows& windows, const Fractals& grid, int packing, T padding)
 {
     constexpr int64_t kPerBlock = kBlock / sizeof(T);
     constexpr int64_t kPerFractal = kFractal / sizeof(T);
     auto* dst = reinterpret_cast<T*>(dstBytes);
     const auto* src = reinterpret_cast<const T*>(srcBytes);
-    const int64_t width = windows.cols / packing;
-    const int64_t across =
-        to == Memory::L0A && transpose ? RoundUp(windows.rows, kLines) / kPerBlock : CeilDiv(width, kPerBlock);
     windows.ForEachStretch([&](int64_t i, int64_t j, int64_t count, int64_t source) {
         j /= packing;
-        int64_t step = kPerBlock;
-        T* at = dst;
-        if (to == Memory::L0B) {
-            at += (i / kPerBlock * RoundUp(width, kLines) + j) * kPerBlock + i % kPerBlock;
-        } else if (transpose) {
-            at += (j / kLines * across + i / kPerBlock) * kPerFractal + j % kLines * kPerBlock + i % kPerBlock;
-        } else {
-            at += (i / kLines * across + j / kPerBlock) * kPerFractal + i % kLines * kPerBlock + j % kPerBlock;
-            step = 1;
-        }
+        const auto place = [&](int64_t line, int64_t k) {
+            return dst + (line / kLines * grid.lineStep + k / kPerBlock * grid.depthStep) * kPerFractal + line % kLines * kPerBlock + k % kPerBlock;
+        };
+        T* const row = place(i, j);
         for (int64_t e = 0; e < count / packing; ++e)
-            at[e * step] = source == kOutside ? padding : src[source / packing + e];
+            *(grid.transposed ? place(j + e, i) : row + e) = source == kOutside ? padding : src[source / packing + e];
     });
+}
+
+void Run(Core& core, const Operand& dst, const Operand& src, const Windows& windows, const Fractals& grid)
+{
+    const int packing = src.type == Type::Int4 ? 2 : 1;
+    const int64_t size = src.elementBytes;
+    Instruction& instruction = core.Begin(PIPE_MTE1).Writes("dst", dst, grid.Covered(), kFractal);
+    Footprint run;
+    windows.ForEachStretch([&](int64_t /*i*/, int64_t /*j*/, int64_t count, int64_t source) {
+        if (source == kOutside) return;
+        if (source / packing * size != run.offset + run.bytes) {
+            instruction.Reads("src", src, run, kBlock);
+            run = Bytes(0).At(source / packing * size);
+        }
+        run.bytes += count / packing * size;
+    });
+    instruction.Reads("src", src, run, kBlock);
+    const double runs = windows.matrix.RunsPerFractal();
+    instruction.effort.patchRows = std::llround(grid.lines * grid.depth * std::min(runs, 2 * (runs - 1))); // a lone run is free
+    if (!core.Issue()) return;
+
+    // What the windows do not cover of their fractals is unspecified.
+    grid.Covered().ForEachRun([&](int64_t offset, int64_t bytes) { core.Spoil(dst, offset, bytes); });
+    const auto unfold = [&](char* to, const char* from, uint64_t padding) {
+        const auto as = [&](auto pad) { Unfold(to, from, windows, grid, packing, pad); };
+        if (size == 4) return as(static_cast<uint32_t>(padding));
+        if (size == 2) return as(static_cast<uint16_t>(padding));
+        as(static_cast<uint8_t>(packing == 2 ? (padding & 0xFU) * 0x11U : padding));
+    };
+    unfold(core.Data(dst), core.Data(src), core.state.cube.loadPadding);
+    if (core.checker != nullptr)
+        unfold(reinterpret_cast<char*>(core.Shadow(dst)), reinterpret_cast<char*>(core.Shadow(src)), 0);
 }
 
 } // namespace
@@ -186,6 +237,7 @@ void cube::Load3D(const Operand& dst, const Operand& src, const Load3DFields& pa
 {
     Core& core = Enter("LoadData");
     if (!core.OnCube()) return;
+    core.Require(Feature::WindowLoads, "LoadData3DParamsV2");
     CheckOperands(core, dst, src, params);
     if (setImage) SetImage(core, 0, params.l1H, params.l1W, params.padList, 0);
     const ImageRegister& image = core.state.cube.images[params.fMatrixCtrl ? 1 : 0];
@@ -208,38 +260,42 @@ void cube::Load3D(const Operand& dst, const Operand& src, const Load3DFields& pa
                           (boundary - static_cast<int64_t>(src.address)) / size * packing,
                           boundary / size * packing};
 
-    int64_t fractals = CeilDiv(windows.rows, kLines) * CeilDiv(windows.cols, perBlock);
-    if (dst.memory == Memory::L0B) {
-        fractals = CeilDiv(windows.rows, perBlock) * CeilDiv(windows.cols, kLines);
-    } else if (params.enTranspose) {
-        fractals = RoundUp(windows.rows, kLines) / perBlock * CeilDiv(windows.cols, kLines);
-    }
-    Instruction& instruction = core.Begin(PIPE_MTE1).Writes("dst", dst, Bytes(fractals * kFractal), kFractal);
-    Footprint run;
-    windows.ForEachStretch([&](int64_t /*i*/, int64_t /*j*/, int64_t count, int64_t source) {
-        if (source == kOutside) return;
-        if (source / packing * size != run.offset + run.bytes) {
-            instruction.Reads("src", src, run, kBlock);
-            run = Bytes(0).At(source / packing * size);
-        }
-        run.bytes += count / packing * size;
-    });
-    instruction.Reads("src", src, run, kBlock);
-    const double runs = matrix.RunsPerFractal();
-    instruction.effort.patchRows = std::llround(fractals * std::min(runs, 2 * (runs - 1))); // a lone run is free
-    if (!core.Issue()) return;
+    Run(core, dst, src, windows, FractalsOf(core, dst, windows, params.enTranspose));
+}
 
-    // What the windows do not cover of their fractals is unspecified.
-    core.Spoil(dst, 0, fractals * kFractal);
-    const auto unfold = [&](char* to, const char* from, uint64_t padding) {
-        const auto as = [&](auto pad) { Unfold(to, from, windows, params.enTranspose, dst.memory, packing, pad); };
-        if (size == 4) return as(static_cast<uint32_t>(padding));
-        if (size == 2) return as(static_cast<uint16_t>(padding));
-        as(static_cast<uint8_t>(packing == 2 ? (padding & 0xFU) * 0x11U : padding));
-    };
-    unfold(core.Data(dst), core.Data(src), registers.loadPadding);
-    if (core.checker != nullptr)
-        unfold(reinterpret_cast<char*>(core.Shadow(dst)), reinterpret_cast<char*>(core.Shadow(src)), 0);
+void cube::Load3D(const Operand& dst, const Operand& src, const Load3DFieldsV1& params, bool setImage)
+{
+    Core& core = Enter("LoadData");
+    if (!core.OnCube()) return;
+    if (core.Has(Feature::WindowLoads)) core.Lack("LoadData3DParamsV1");
+    if (params.cSize != 0) core.Fail(Problem::Parameter, "the virtual NPU lacks the compact form that cSize selects");
+    Load3DFields same;
+    std::tie(same.strideW, same.strideH, same.filterW, same.filterH, same.dilationFilterW, same.dilationFilterH) =
+        std::tie(params.strideW, params.strideH, params.filterW, params.filterH, params.dilationFilterW, params.dilationFilterH);
+    CheckOperands(core, dst, src, same);
+    core.CheckRange("filterW", params.filterW, 1, 255);
+    core.CheckRange("filterH", params.filterH, 1, 255);
+    core.CheckRange("repeatTime", params.repeatTime, 1, 255);
+    core.CheckRange("repeatMode", params.repeatMode, 0, 1);
+    core.CheckRange("jumpStride", params.jumpStride, 1, 127);
+    if (setImage) SetImage(core, 0, params.l1H, params.l1W, params.padList, 1);
+    const ImageRegister& image = core.state.cube.images[0];
+    core.CheckRange("leftTopW", params.leftTopW, -image.left, image.width + image.right);
+    core.CheckRange("leftTopH", params.leftTopH, -image.top, image.height + image.bottom);
+
+    const int64_t perBlock = PerBlock(src), taps = params.filterH * params.filterW;
+    const int64_t lines = params.repeatMode == 0 ? 1 : params.repeatTime, depth = params.repeatTime / lines;
+    const int64_t group = (params.c1Index * params.filterH + params.fetchFilterH) * params.filterW + params.fetchFilterW;
+    core.CheckRange("the last column", (group + depth + taps) * perBlock, 0, UINT16_MAX);
+    same.channelSize = CeilDiv(group + depth, taps) * perBlock;
+    same.kStartPt = group * perBlock;
+    same.kExtension = depth * perBlock;
+    same.mExtension = lines * kLines;
+    const Unfolding matrix(image, same, perBlock);
+    if (matrix.Rows() == 0) core.Fail(Problem::Parameter, "the filter is larger than the padded image");
+    same.mStartPt = matrix.RowAt(params.leftTopH, params.leftTopW);
+    Run(core, dst, src, {matrix, {}, perBlock, same.mExtension, same.kExtension, 0, 0},
+        {false, lines, depth, params.jumpStride, params.jumpStride});
 }
 
 void SetLoadPadding(uint64_t bits) { Enter("SetLoadDataPaddingValue").state.cube.loadPadding = bits; }
@@ -259,9 +315,18 @@ void AscendC::SetLoadDataRepeat(const LoadDataRepeatParam& params)
     core.state.cube.loadRepeat = params;
 }
 
+void AscendC::SetLoadDataRepeatWithStride(const LoadDataRepeatParamWithStride& params)
+{
+    kukri::sim::Core& core = kukri::sim::Enter("SetLoadDataRepeatWithStride");
+    core.Require(kukri::sim::Feature::ColumnsInL0A, "this call");
+    core.CheckRange("repeatMode", params.repeatMode, 0, 1);
+    core.state.cube.loadRepeat = {params.repeatStride, params.repeatTime, params.repeatMode};
+    core.state.cube.loadPitch = params.dstStride;
+}
+
 void AscendC::SetLoadDataBoundary(uint32_t bytes)
 {
     kukri::sim::Core& core = kukri::sim::Enter("SetLoadDataBoundary");
-    if (bytes != 0) core.CheckRange("a boundary other than 0", bytes, 1024, CapacityOf(kukri::sim::Memory::L1));
+    if (bytes != 0) core.CheckRange("a boundary other than 0", bytes, 1024, core.Capacity(kukri::sim::Memory::L1));
     core.state.cube.loadBoundary = bytes;
 }

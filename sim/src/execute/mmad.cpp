@@ -13,25 +13,35 @@ namespace {
 using simd::DType;
 
 enum class Start { Zero, BiasTable, Previous };
+enum class Form { Plain, Sparse, Scaled };
+
+constexpr TypeSet kSmallFloats = kFp8 | kFp4;
 
 struct Shape {
     int64_t m, n, k;
     int64_t depthBlocks; // 32-byte blocks that hold K
-    int64_t aPitch;      // fractals in a row of A's fractals
+    int64_t aLineStep, aDepthStep; // bytes between A's fractals
     bool sparse;
 
     int64_t StoredBlocks() const { return sparse ? CeilDiv(depthBlocks, 2) : depthBlocks; } // of B
 };
 
 void CheckOperands(Core& core, const Operand& dst, const Operand& a, const Operand& b, const Operand* bias,
-                   const AscendC::MmadParams& params)
+                   const AscendC::MmadParams& params, Form form)
 {
     core.CheckMemory("dst", dst, {Memory::L0C});
     core.CheckMemory("a", a, {Memory::L0A});
     core.CheckMemory("b", b, {Memory::L0B});
-    core.CheckType("a", a, {Type::Half, Type::BFloat16, Type::Float, Type::Int8, Type::Int4});
-    core.CheckType("b", b, {a.type});
-    core.CheckType("dst", dst, {a.elementBytes == 1 ? Type::Int32 : Type::Float});
+    if (core.id.coupled && (a.type == Type::UInt8 || dst.type == Type::Half))
+        core.Fail(Problem::Parameter, "the virtual NPU lacks this chip's uint8_t operands and half sums");
+    core.CheckType("a", a, form == Form::Scaled ? kSmallFloats : core.generation.cubeTypes);
+    core.CheckType("b", b, kFp8.Has(a.type) ? kFp8 : (kFp4.Has(a.type) ? kFp4 : TypeSet{a.type}));
+    core.CheckType("dst", dst, {a.type == Type::Int8 || a.type == Type::Int4 ? Type::Int32 : Type::Float});
+    if (bias != nullptr || params.cmatrixSource || params.unitFlag != 0 || params.kDirectionAlign)
+        core.Require(Feature::MmadModes, "a bias, cmatrixSource, unitFlag and kDirectionAlign");
+    if (params.kDirectionAlign && core.Has(Feature::ColumnsInL0A)) core.Lack("kDirectionAlign");
+    if (params.disableGemv) core.Require(Feature::ColumnsInL0A, "disableGemv");
+    if (form == Form::Scaled) core.CheckMultiple("k", params.k, 64);
     if (bias != nullptr) {
         if (a.type == Type::Int4) core.Fail(Problem::Parameter, "int4b_t operands take no bias");
         core.CheckMemory("bias", *bias, {Memory::BT, Memory::L0C});
@@ -118,13 +128,13 @@ void SpoilPadding(const Core& core, const Operand& dst, const Shape& shape)
         core.Spoil(dst, shape.n / kLines * groupBytes + row * kSumRow + used, kSumRow - used);
 }
 
-/// HF32 keeps 11 bits of fraction.
-void RoundToHf32(char* values, int64_t count, bool tiesToZero)
+void RoundToHf32(char* values, int64_t count, int fractionBits, bool tiesToZero)
 {
+    const uint32_t dropped = 23 - fractionBits, half = 1U << (dropped - 1);
     for (char* value = values; count-- > 0; value += 4) {
         const auto bits = Load<uint32_t>(value);
         if ((bits & 0x7F800000U) != 0x7F800000U)
-            Store<uint32_t>(value, (bits + 0x7FFU + (tiesToZero ? 0 : bits >> 12 & 1U)) & ~0xFFFU);
+            Store<uint32_t>(value, (bits + half - 1 + (tiesToZero ? 0 : bits >> dropped & 1U)) >> dropped << dropped);
     }
 }
 
@@ -141,10 +151,8 @@ struct Workspace {
 
 Lines Unpack(Workspace& space, const char* a, const char* b, const Shape& shape, bool nibbles)
 {
-    // With one row, the cube reads A as a plain vector.
-    const bool vector = shape.m == 1 && !shape.sparse;
     return {
-        Gather(space.a, a, shape.m, shape.depthBlocks, shape.aPitch * kFractal, vector ? kBlock : kFractal, nibbles),
+        Gather(space.a, a, shape.m, shape.depthBlocks, shape.aLineStep, shape.aDepthStep, nibbles),
         Gather(shape.sparse ? space.compressed : space.b, b, shape.n, shape.StoredBlocks(), kFractal,
                RoundUp(shape.n, kLines) * kBlock, nibbles),
         shape.depthBlocks * kBlock * (nibbles ? 2 : 1)};
@@ -164,6 +172,25 @@ void Expand(Core& core, Workspace& space, Lines& lines, const Operand& b, const 
             lines.b[col * lines.pitch + q / 2 * 4 + position] += pairs[col * shape.StoredBlocks() * kBlock + q];
         }
     }
+}
+
+/// Lines of 8-bit or 4-bit floats as floats, times their MX scales if there are any.
+char* Decode(Core& core, Scratch& scratch, const Operand& operand, const char* lines, int64_t count, int64_t pitch, int64_t k, bool scaled)
+{
+    constexpr int64_t kGroup = simd::Float8E8M0::kBlock;
+    const BlockScales& scales = core.state.cube.blockScales[operand.memory == Memory::L0A ? 0 : 1];
+    if (scaled && scales.codes.empty()) core.Fail(Problem::Parameter, "its operands must come from the LoadData that takes scales");
+    auto* const values = reinterpret_cast<float*>(scratch.Reserve(count * k * 4));
+    for (int64_t line = 0; line < count; ++line) {
+        for (int64_t group = 0; group < CeilDiv(k, kGroup); ++group) {
+            const size_t at = operand.address / 16 + (line / kLines * (k / 64) + group / 2) * kBlock + line % kLines * 2 + group % 2;
+            // Lines that pad a fractal need no scales, so a missing one gives NaN instead of a finding.
+            const bool missing = scaled && (at >= scales.codes.size() || scales.shadows[at] != 0);
+            const float scale = scaled ? simd::Float8E8M0{missing ? uint8_t{0xFF} : scales.codes[at]} : 1.0F;
+            LoadSmallFloats(values + line * k + group * kGroup, lines + line * pitch, operand.type, group * kGroup, std::min(kGroup, k - group * kGroup), scale);
+        }
+    }
+    return reinterpret_cast<char*>(values);
 }
 
 void Multiply(char* l0c, bool accumulate, const Lines& lines, const Operand& operand, const Shape& shape)
@@ -199,7 +226,7 @@ void Shade(Core& core, const Operand& dst, const Operand& a, const Operand& b, c
     thread_local Workspace space;
     const Lines lines = Unpack(space, reinterpret_cast<const char*>(core.Shadow(a)),
                                reinterpret_cast<const char*>(core.Shadow(b)), shape, false);
-    const int64_t bytes = a.type == Type::Int4 ? shape.k / 2 : shape.k * a.elementBytes;
+    const int64_t bytes = HasFourBits(a.type) ? shape.k / 2 : shape.k * a.elementBytes;
     const bool zerosCancel = a.type == Type::Int8 && !shape.sparse;
     const ShadowLines rows{lines.a, zerosCancel ? data.a : nullptr, shape.m, lines.pitch, bytes};
     const ShadowLines cols{lines.b, zerosCancel ? data.b : nullptr, shape.n, shape.StoredBlocks() * kBlock,
@@ -217,25 +244,29 @@ void Shade(Core& core, const Operand& dst, const Operand& a, const Operand& b, c
 }
 
 void Run(Core& core, const Operand& dst, const Operand& a, const Operand& b, const Operand* bias,
-         const AscendC::MmadParams& params, bool sparse)
+         const AscendC::MmadParams& params, Form form)
 {
-    CheckOperands(core, dst, a, b, bias, params);
+    CheckOperands(core, dst, a, b, bias, params, form);
     if (params.m == 0 || params.n == 0 || params.k == 0) return;
 
     const int64_t blocks = CeilDiv(params.k, PerBlock(a));
     const bool padsDepth = a.type == Type::Float && params.kDirectionAlign;
-    const Shape shape{params.m, params.n, params.k, blocks, padsDepth ? RoundUp(blocks, 2) : blocks, sparse};
+    // With one row, the cube reads A as a plain vector.
+    const bool sparse = form == Form::Sparse, gemv = params.m == 1 && !sparse && !params.disableGemv;
+    const bool inColumns = core.Has(Feature::ColumnsInL0A);
+    const int64_t lineStep = inColumns ? kFractal : (padsDepth ? RoundUp(blocks, 2) : blocks) * kFractal;
+    const int64_t depthStep = gemv ? kBlock : (inColumns ? CeilDiv(params.m, kLines) : 1) * kFractal;
+    const Shape shape{params.m, params.n, params.k, blocks, lineStep, depthStep, sparse};
     const Start start = StartOf(bias, params);
-    const Operand table = bias != nullptr ? *bias : Operand{Memory::BT, dst.type, 4, 0, CapacityOf(Memory::BT)};
+    const Operand table = bias != nullptr ? *bias : Operand{Memory::BT, dst.type, 4, 0, LargestOf(Memory::BT)};
     const Footprint result = Bytes(CeilDiv(shape.m, kLines) * CeilDiv(shape.n, kLines) * kSumFractal);
-    const Footprint left = shape.m == 1 && !sparse
-                               ? Bytes(blocks * kBlock)
-                               : Bytes(blocks * kFractal).Repeat(CeilDiv(shape.m, kLines), shape.aPitch * kFractal);
+    const Footprint left = Bytes(blocks * depthStep).Repeat(gemv || inColumns ? 1 : CeilDiv(shape.m, kLines), lineStep);
+    const uint32_t alignment = form == Form::Scaled && kFp8.Has(a.type) ? 2 * kFractal : kFractal;
 
     Instruction& instruction =
         core.Begin(PIPE_M)
-            .Reads("a", a, left, kFractal)
-            .Reads("b", b, Bytes(shape.StoredBlocks() * RoundUp(shape.n, kLines) * kBlock), kFractal);
+            .Reads("a", a, left, alignment)
+            .Reads("b", b, Bytes(shape.StoredBlocks() * RoundUp(shape.n, kLines) * kBlock), alignment);
     if (start == Start::BiasTable) instruction.Reads("bias", table, Bytes(shape.n * 4), kSumRow);
     if (start == Start::Previous) instruction.Reads("dst", dst, result, kSumFractal);
     instruction.Writes("dst", dst, result, kSumFractal).interlocked = shape.m / kLines * (shape.n / kLines) >= 10;
@@ -247,12 +278,19 @@ void Run(Core& core, const Operand& dst, const Operand& a, const Operand& b, con
     Lines lines = Unpack(space, core.Data(a), core.Data(b), shape, a.type == Type::Int4);
     if (sparse) Expand(core, space, lines, b, shape);
     if (const CubeRegisters& registers = core.state.cube; registers.hf32 && a.type == Type::Float) {
-        RoundToHf32(lines.a, shape.m * lines.pitch / 4, registers.hf32TiesToZero);
-        RoundToHf32(lines.b, shape.n * lines.pitch / 4, registers.hf32TiesToZero);
+        RoundToHf32(lines.a, shape.m * lines.pitch / 4, inColumns ? 10 : 11, registers.hf32TiesToZero);
+        RoundToHf32(lines.b, shape.n * lines.pitch / 4, inColumns ? 10 : 11, registers.hf32TiesToZero);
+    }
+    Operand multiplied = a;
+    if (kSmallFloats.Has(a.type)) {
+        thread_local Workspace decoded;
+        lines = {Decode(core, decoded.a, a, lines.a, shape.m, lines.pitch, shape.k, form == Form::Scaled),
+                 Decode(core, decoded.b, b, lines.b, shape.n, lines.pitch, shape.k, form == Form::Scaled), shape.k * 4};
+        multiplied = {a.memory, Type::Float, 4};
     }
     if (start == Start::BiasTable)
         core.Move(dst, table, [&](char* to, const char* from) { SpreadBias(to, from, shape); });
-    Multiply(core.Data(dst), start != Start::Zero, lines, a, shape);
+    Multiply(core.Data(dst), start != Start::Zero, lines, multiplied, shape);
     if (core.Tainted()) Shade(core, dst, a, b, lines, start != Start::Zero, shape);
     SpoilPadding(core, dst, shape);
 }
@@ -263,7 +301,14 @@ void cube::Mmad(const Operand& dst, const Operand& a, const Operand& b, const Op
                 const AscendC::MmadParams& params)
 {
     Core& core = Enter("Mmad");
-    if (core.OnCube()) Run(core, dst, a, b, bias, params, false);
+    if (core.OnCube()) Run(core, dst, a, b, bias, params, Form::Plain);
+}
+
+void cube::MmadScaled(const Operand& dst, const Operand& a, const Operand& b, const Operand* bias, const AscendC::MmadParams& params)
+{
+    Core& core = Enter("MmadMx");
+    core.Require(Feature::BlockScales, "the MX formats");
+    if (core.OnCube()) Run(core, dst, a, b, bias, params, Form::Scaled);
 }
 
 void cube::MmadSparse(const Operand& dst, const Operand& a, const Operand& b, const AscendC::MmadParams& params)
@@ -274,7 +319,7 @@ void cube::MmadSparse(const Operand& dst, const Operand& a, const Operand& b, co
     core.CheckMultiple("k", params.k, 4);
     AscendC::MmadParams plain = params;
     plain.isBias = false;
-    Run(core, dst, a, b, nullptr, plain, true);
+    Run(core, dst, a, b, nullptr, plain, Form::Sparse);
 }
 
 } // namespace kukri::sim

@@ -40,6 +40,7 @@ std::pair<HardEvent, HardEvent> EventsOf(Core& core, Memory from, Memory to)
     if (from == Memory::L1 && to == Memory::FB) return {E::MTE1_FIX, E::FIX_MTE1};
     if (from == Memory::L1 && operand) return {E::MTE1_M, E::M_MTE1};
     if (from == Memory::GM && operand) return {E::MTE2_M, E::M_MTE2};
+    if (from == Memory::L0C && core.id.coupled) return {E::M_V, E::V_M};
     if (from == Memory::L0C) return {E::M_FIX, E::FIX_M};
     core.Fail(Problem::Parameter, "no queue leads from ", from, " to ", to);
 }
@@ -47,7 +48,7 @@ std::pair<HardEvent, HardEvent> EventsOf(Core& core, Memory from, Memory to)
 HardEvent ForwardOf(Core& core, const Queue& queue, Direction direction)
 {
     return direction.from == TPosition::MAX ? queue.forward
-                                            : EventsOf(core, MemoryOf(direction.from), MemoryOf(direction.to)).first;
+                                            : EventsOf(core, core.MemoryOf(direction.from), core.MemoryOf(direction.to)).first;
 }
 
 Queue& Find(Core& core, QueueId id)
@@ -83,8 +84,8 @@ QueueId InitQueue(Pool* pool, const QueueType& type, uint8_t blocks, uint32_t by
     if (type.configuredBlocks != 0)
         core.CheckRange("the number of blocks", blocks, type.configuredBlocks, type.configuredBlocks);
     if (type.configuredBytes != 0) core.CheckRange("the length", bytes, type.configuredBytes, type.configuredBytes);
-    const auto [forward, release] = EventsOf(core, MemoryOf(type.from), MemoryOf(type.to));
-    const TPosition home = MemoryOf(type.to) == Memory::GM ? type.from : type.to;
+    const auto [forward, release] = EventsOf(core, core.MemoryOf(type.from), core.MemoryOf(type.to));
+    const TPosition home = core.MemoryOf(type.to) == Memory::GM ? type.from : type.to;
     PipeState& pipe = core.state.pipe;
     Queue& queue = pipe.queues[++pipe.queuesMade] = {forward, release, type.depth, pool};
     queue.slots.resize(blocks);
@@ -93,7 +94,7 @@ QueueId InitQueue(Pool* pool, const QueueType& type, uint8_t blocks, uint32_t by
         slot.address = Claim(core, pool, home, placements == nullptr ? bytes : 0);
         if (placements != nullptr) {
             const auto [address, length] = placements[i];
-            CheckStaticTensor(MemoryOf(home), address, length);
+            CheckStaticTensor(core.MemoryOf(home), address, length);
             slot.address = {length, address, nullptr, slot.address.logicPos, address + length};
         }
         slot.address.bufferHandle = reinterpret_cast<TBufHandle>(&slot);

@@ -14,6 +14,8 @@
 namespace kukri::sim {
 
 constexpr int kCrossCoreIds = 16;
+/// The flags of mode 4 follow the others: a cube core has them twice, once for each vector core.
+constexpr int kInboxes = 3 * kCrossCoreIds;
 
 /// What a signal carries. It is empty unless the checker or the timing model is on.
 struct Token {
@@ -59,7 +61,7 @@ using CrossCoreFlags = std::array<Rendezvous, kCrossCoreIds>;
 
 struct CoreSignals {
     std::array<std::array<int64_t, kCrossCoreIds>, 3> sets{}; // by mode
-    std::array<Inbox, kCrossCoreIds> inboxes;
+    std::array<Inbox, kInboxes> inboxes;
     // By the address in GM through which they go.
     std::map<uint64_t, int64_t> barriersPassed, turnsTaken;
 };

@@ -22,7 +22,7 @@ void Start(Core& core, AscendC::TPipe* owner)
     fresh.open = true;
     fresh.queuesMade = pipe.queuesMade;
     const bool holding = std::exchange(pipe, std::move(fresh)).open;
-    for (int i = 0; core.id.cube && i < kHeldIds; ++i) {
+    for (int i = 0; !core.HasVectorUnit() && i < kHeldIds; ++i) {
         const int8_t id = FreeId(core, HardEvent::M_MTE1, true);
         if (!holding) SetFlag(core, HardEvent::M_MTE1, id);
     }
@@ -36,11 +36,11 @@ TBuffAddr Block(TPosition position, int64_t address, int64_t bytes)
 
 TBuffAddr Reserve(Core& core, Pool* pool, TPosition position, uint32_t bytes)
 {
-    const Memory memory = MemoryOf(position);
+    const Memory memory = core.MemoryOf(position);
     const int64_t rounded = RoundUp(bytes, kBlock);
-    if (CapacityOf(memory) == 0) core.Fail(Problem::Parameter, "the position is not on the chip");
+    if (core.Capacity(memory) == 0) core.Fail(Problem::Parameter, "the position is not on the chip");
     if (pool != nullptr) {
-        if (MemoryOf(static_cast<TPosition>(pool->range.logicPos)) != memory)
+        if (core.MemoryOf(static_cast<TPosition>(pool->range.logicPos)) != memory)
             core.Fail(Problem::Parameter, "the TBufPool has had no InitBufPool in ", memory);
         if (pool->used + rounded > pool->range.dataLen)
             core.Fail(Problem::Capacity, "needs ", pool->used + rounded, " bytes of a TBufPool that has ",
@@ -54,7 +54,7 @@ TBuffAddr Reserve(Core& core, Pool* pool, TPosition position, uint32_t bytes)
     (position == TPosition::TSCM ? pipe.fromTopOfL1 : cursor) += rounded;
     const int64_t needed = cursor + (memory == Memory::L1 ? pipe.fromTopOfL1 : 0);
     // More of the fixpipe buffer may be claimed than can be accessed.
-    const int64_t capacity = memory == Memory::FB ? 7 * int64_t{1024} : CapacityOf(memory);
+    const int64_t capacity = memory == Memory::FB ? 7 * int64_t{1024} : core.Capacity(memory);
     if (needed > capacity)
         core.Fail(Problem::Capacity, "needs ", needed, " bytes of ", memory, ", which has ", capacity);
     return Block(position, position == TPosition::TSCM ? capacity - pipe.fromTopOfL1 : cursor - rounded, rounded);
@@ -66,12 +66,12 @@ int8_t FreeId(Core& core, HardEvent event, bool claim)
 {
     core.CheckRange("the event", static_cast<int>(event), 0, kEventCount - 1);
     auto& claimed = core.state.pipe.claimedIds[static_cast<int>(event)];
-    for (int8_t id = 0; id < kEventIds; ++id) {
+    for (int8_t id = 0; id < core.generation.eventIds; ++id) {
         if (claimed[id]) continue;
         claimed[id] = claim;
         return id;
     }
-    core.Fail(Problem::Capacity, "all ", kEventIds, " ids of ", NameOf(event), " are in use");
+    core.Fail(Problem::Capacity, "all ", core.generation.eventIds, " ids of ", NameOf(event), " are in use");
 }
 
 TBuffAddr Claim(Core& core, Pool* pool, TPosition position, uint32_t bytes)
@@ -85,8 +85,8 @@ TBuffAddr Claim(Core& core, Pool* pool, TPosition position, uint32_t bytes)
 
 void Open(AscendC::TPipe* owner)
 {
-    AscendC::InitSocState();
     Core& core = Enter("TPipe");
+    core.state.ResetRegisters();
     if (core.state.pipe.open) core.Flag(Problem::Parameter, "a core can have only one live TPipe");
     Start(core, owner);
 }
@@ -99,7 +99,7 @@ void Close(bool barrier)
     PipeState& pipe = core.state.pipe;
     if (!std::exchange(pipe.open, false)) return;
     for (auto& [id, queue] : pipe.queues) Drain(core, queue);
-    for (int id = 0; core.id.cube && id < kHeldIds; ++id) {
+    for (int id = 0; !core.HasVectorUnit() && id < kHeldIds; ++id) {
         WaitFlag(core, HardEvent::M_MTE1, id);
         pipe.claimedIds[static_cast<int>(HardEvent::M_MTE1)][id] = false;
     }
@@ -138,7 +138,7 @@ TBuffAddr InitBuffer(Pool* pool, TPosition position, uint32_t bytes)
 void InitPool(Pool* parent, Pool& pool, TPosition position, uint32_t bytes, const Pool* overlaid)
 {
     Core& core = Enter("InitBufPool");
-    core.CheckMemory("a TBufPool", {MemoryOf(position)}, {Memory::UB, Memory::L1});
+    core.CheckMemory("a TBufPool", {core.MemoryOf(position)}, {Memory::UB, Memory::L1});
     if (overlaid != nullptr && bytes > overlaid->range.dataLen) {
         core.Fail(Problem::Capacity, "needs ", bytes, " bytes of a TBufPool that has ", overlaid->range.dataLen);
     }
@@ -166,12 +166,12 @@ TBuffAddr Part(const TBuffAddr& whole, uint64_t offset, uint64_t bytes)
 
 TBuffAddr Unclaimed(TPosition position)
 {
-    constexpr int64_t kMessageArea = 256;
     Core& core = Enter("PopStackBuffer");
-    const Memory memory = MemoryOf(position);
+    const Memory memory = core.MemoryOf(position);
     core.CheckMemory("the buffer", {memory}, {Memory::UB, Memory::L1});
     const int64_t cursor = core.state.pipe.cursors[static_cast<int>(memory)];
-    return Block(position, cursor, std::max<int64_t>(CapacityOf(memory) - kMessageArea - cursor, 0));
+    const int64_t kept = memory == Memory::UB ? core.generation.keptOfUb : core.generation.keptOfL1;
+    return Block(position, cursor, std::max<int64_t>(core.Capacity(memory) - kept - cursor, 0));
 }
 
 void InitSpill(const Operand& gm, int64_t /*bytes*/) { Enter("InitSpmBuffer").state.pipe.spill = gm; }

@@ -16,6 +16,7 @@ public:
     }
 
     constexpr bool Has(Type type) const { return (bits_ >> static_cast<int>(type) & 1U) != 0; }
+    constexpr bool Empty() const { return bits_ == 0; }
     constexpr TypeSet operator|(TypeSet other) const
     {
         other.bits_ |= bits_;
@@ -40,6 +41,8 @@ constexpr TypeSet kNumbers = kFloats | TypeSet{Type::Int16, Type::Int32};
 constexpr TypeSet kBytes{Type::Int8, Type::UInt8};
 constexpr TypeSet kShorts{Type::Int16, Type::UInt16};
 constexpr TypeSet kInts{Type::Int32, Type::UInt32};
+constexpr TypeSet kFp8{Type::Fp8E4M3, Type::Fp8E5M2};
+constexpr TypeSet kFp4{Type::Fp4E2M1, Type::Fp4E1M2};
 constexpr TypeSet kTwoOrFourBytes = kFloats | kShorts | kInts | TypeSet{Type::BFloat16};
 
 constexpr bool IsFloating(Type type) { return type == Type::Half || type == Type::BFloat16 || type == Type::Float; }
@@ -96,6 +99,17 @@ void Store(void* to, T value)
 
 /// Element `index` of an int4 array.
 inline int8_t LoadNibble(const char* array, int64_t index) { return int4b_t(array[index / 2] >> (index % 2 * 4)); }
+
+/// Decodes the `count` values from `first` on, of a type in kFp8 or kFp4.
+inline void LoadSmallFloats(float* dst, const char* src, Type type, int64_t first, int64_t count, float scale = 1)
+{
+    const auto as = [&](auto element) {
+        simd::DecodeSmallFloats(dst, reinterpret_cast<const decltype(element)*>(src), first, count, scale);
+    };
+    if (type == Type::Fp8E4M3) return as(simd::Float8E4M3{});
+    if (type == Type::Fp8E5M2) return as(simd::Float8E5M2{});
+    type == Type::Fp4E2M1 ? as(simd::Float4x2E2M1{}) : as(simd::Float4x2E1M2{});
+}
 
 inline float LoadAsFloat(const void* from, Type type)
 {

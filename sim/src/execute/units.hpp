@@ -18,13 +18,13 @@ constexpr int64_t RoundUp(int64_t a, int64_t b) { return CeilDiv(a, b) * b; }
 
 constexpr int64_t WidthOf(const Operand& operand)
 {
-    return operand.type == Type::Int4 ? 4 : 8 * operand.elementBytes;
+    return HasFourBits(operand.type) ? 4 : 8 * operand.elementBytes;
 } // bits
 
 /// C0: the elements in a block.
 constexpr int64_t PerBlock(const Operand& operand)
 {
-    return operand.type == Type::Int4 ? 2 * kBlock : kBlock / operand.elementBytes;
+    return HasFourBits(operand.type) ? 2 * kBlock : kBlock / operand.elementBytes;
 }
 
 /// What the start of an operand must be aligned to, unless an instruction says otherwise.

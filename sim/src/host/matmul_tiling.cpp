@@ -4,7 +4,8 @@
 #include <tuple>
 
 #include "execute/units.hpp"
-#include "runtime/buffers.hpp"
+#include "generations/generation.hpp"
+#include "kukri/sim/chip.hpp"
 #include "text.hpp"
 
 using namespace kukri::sim;
@@ -17,6 +18,9 @@ void kukri::sim::SaveTiling(void* buffer, size_t capacity, const void* tiling, s
 
 namespace matmul_tiling {
 namespace {
+
+const kukri::sim::Generation& Target() { return *kukri::sim::FindGeneration(kukri::sim::CurrentChip().arch); }
+int64_t CapacityOf(kukri::sim::Memory memory) { return Target().Capacity(memory); }
 
 template <class... Parts>
 bool Refuse(const Parts&... reason)
@@ -148,7 +152,7 @@ bool MatmulApiTiling::Plan()
     t.dbL0B = buffers(bytes(t.baseN, t.baseK), CapacityOf(Memory::L0B));
     t.dbL0C = buffers(int64_t{t.baseM} * t.baseN, sums);
 
-    const int64_t l1 = (l1Bytes_ > 0 ? l1Bytes_ : CapacityOf(Memory::L1) - 256) - t.isBias * t.baseN * 4;
+    const int64_t l1 = (l1Bytes_ > 0 ? l1Bytes_ : CapacityOf(Memory::L1) - Target().keptOfL1) - t.isBias * t.baseN * 4;
     const int64_t step = bytes(t.baseM + t.baseN, t.baseK);
     if (step > l1) return Refuse("the tiles need ", step, " bytes of L1, which has ", l1);
     t.stepM = t.stepN = t.batchM = t.batchN = t.singleBatchM = t.singleBatchN = 1;

@@ -26,7 +26,7 @@ public:
 
     KernelProfile Run()
     {
-        kernel_.chip = chip_.name;
+        kernel_.chip = chip_.Label();
         kernel_.timeUs = chip_.Microseconds(replayed_.cycles);
         kernel_.dependsOnData = trace_.dependsOnData;
         AddRates();
@@ -34,7 +34,7 @@ public:
         for (int i = 1; i < kMemoryCount; ++i) {
             const auto memory = static_cast<Memory>(i);
             if (trace_.peakBytes[i] > 0)
-                kernel_.buffers.push_back({Concat(memory), trace_.peakBytes[i], CapacityOf(memory)});
+                kernel_.buffers.push_back({Concat(memory), trace_.peakBytes[i], FindGeneration(chip_.arch)->Capacity(memory)});
         }
         AddLines();
         AddTimeline();

@@ -3,6 +3,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "kukri/sim/chip.hpp"
 #include "kukri/sim/project/operator.hpp"
 #include "text.hpp"
 
@@ -30,8 +31,10 @@ constexpr size_t kMostCombinations = 4096;
 /// An operator that names only other chips is tried as it stands.
 const OpAICoreConfig* ConfigOfThisChip(const std::map<std::string, OpAICoreConfig>& configs)
 {
-    for (const char* soc : {"ascend910b", "ascend910_93"}) {
-        if (const auto config = configs.find(soc); config != configs.end()) return &config->second;
+    constexpr std::pair<int, const char*> kNames[] = {
+        {2201, "ascend910b"}, {2201, "ascend910_93"}, {3510, "ascend950"}, {3510, "ascend910_95"}, {1001, "ascend910"}};
+    for (const auto& [arch, soc] : kNames) {
+        if (const auto config = configs.find(soc); arch == CurrentChip().arch && config != configs.end()) return &config->second;
     }
     return nullptr;
 }

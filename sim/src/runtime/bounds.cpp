@@ -34,8 +34,11 @@ void Core::CheckGlobalBounds(const Access& access)
     const int64_t end = begin + access.footprint.End() - access.footprint.Begin();
     const int64_t excess = end - static_cast<int64_t>(allocation->bytes);
     uint64_t limit = allocation->reserved;
-    if (grid.checker != nullptr && grid.checker->checker.options.pooled)
-        limit = access.write ? allocation->bytes : std::min(limit, (allocation->bytes + 31) / 32 * 32);
+    if (grid.checker != nullptr && grid.checker->checker.options.pooled) {
+        // A coupled core cannot help reading whole blocks, from wherever a row starts.
+        const uint64_t readable = id.coupled ? allocation->bytes + kBlock - 1 : RoundUp(allocation->bytes, kBlock);
+        limit = access.write ? allocation->bytes : std::min(limit, readable);
+    }
     if (begin >= 0 && end <= static_cast<int64_t>(limit)) {
         if (excess > 0 && access.write) {
             Warn("writes ", excess, " bytes past a GM allocation of ", allocation->bytes,
@@ -55,7 +58,7 @@ void Core::CheckLocalBounds(const Access& access)
 {
     const Operand& operand = access.operand;
     const auto address = static_cast<int64_t>(operand.address);
-    const int64_t capacity = CapacityOf(operand.memory);
+    const int64_t capacity = Capacity(operand.memory);
     const int64_t limit = std::min(static_cast<int64_t>(operand.anchor), capacity);
     const int64_t end = address + access.footprint.End();
     if (address + access.footprint.Begin() < 0)
@@ -67,7 +70,7 @@ void Core::CheckLocalBounds(const Access& access)
         if (end > capacity) Fail(Problem::Bounds, overrun);
         Flag(Problem::Bounds, overrun);
     }
-    hardware_->buffers.Touch(operand.memory, end);
+    (operand.holder == 0 ? *this : HolderOf(operand)).hardware_->buffers.Touch(operand.memory, end);
 }
 
 } // namespace kukri::sim

@@ -6,24 +6,16 @@
 #include <cstring>
 #include <optional>
 
-#include "kukri/sim/operand.hpp"
+#include "generations/generation.hpp"
 #include "runtime/mapping.hpp"
 #include "runtime/poison.hpp"
 
 namespace kukri::sim {
 
-constexpr int kMemoryCount = static_cast<int>(Memory::None);
-
-constexpr int64_t CapacityOf(Memory memory)
-{
-    constexpr int64_t kKiB[] = {0, 192, 512, 64, 64, 128, 1, 2, 0};
-    return kKiB[static_cast<int>(memory)] * 1024;
-}
-
 class Buffers {
 public:
     /// From a byte to the byte that says whether it has been written.
-    static constexpr int64_t kShadowOffset = CapacityOf(Memory::L1);
+    static constexpr int64_t kShadowOffset = LargestOf(Memory::L1);
 
     /// Each memory starts on a 4 GiB boundary, so that the low half of a pointer into it is the on-chip address.
     Buffers()
@@ -38,7 +30,7 @@ public:
     {
         int64_t& ready = ready_[static_cast<int>(memory)];
         if (end <= ready) return;
-        const int64_t upTo = std::min(CapacityOf(memory), (end / kLookAhead + 1) * kLookAhead);
+        const int64_t upTo = std::min(LargestOf(memory), (end / kLookAhead + 1) * kLookAhead);
         poisoned_ ? Poison(Base(memory) + ready, upTo - ready)
                   : void(std::memset(Base(memory) + ready, 0, upTo - ready));
         if (shadowed_) std::memset(Base(memory) + kShadowOffset + ready, kFreshOnChip, upTo - ready);

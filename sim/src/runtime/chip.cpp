@@ -11,6 +11,8 @@
 #include "runtime/chip_file.hpp"
 #include "text.hpp"
 
+extern "C" __attribute__((weak)) const int kukriProgramArch;
+
 namespace kukri::sim {
 namespace {
 
@@ -23,14 +25,24 @@ thread_local const Chip* scoped = nullptr;
 
 const Chip& FindAmong(const std::vector<Chip>& chips, std::string_view name)
 {
-    std::string key(name);
-    std::transform(key.begin(), key.end(), key.begin(), [](unsigned char c) { return std::toupper(c); });
-    if (key.rfind("ASCEND", 0) == 0) key.erase(0, 6);
-    if (key == "910_93" || key == "910_9391" || key == "910_9392" || key == "910_9381" || key == "910_9382") key = "A3";
+    const auto keyOf = [](std::string_view text) {
+        std::string key(text);
+        std::transform(key.begin(), key.end(), key.begin(), [](unsigned char c) { return std::toupper(c); });
+        return key.erase(0, key.rfind("ASCEND", 0) == 0 ? 6 : 0);
+    };
+    const std::string key = keyOf(name);
+    // The 950's names end in a model number, which tells nothing that we model.
+    const auto matches = [&](const std::string& known) {
+        return key == keyOf(known) || (known.back() == '*' && key.rfind(keyOf(known).c_str(), 0, keyOf(known).size() - 1) == 0);
+    };
     std::string names;
     for (const Chip& chip : chips) {
-        if (key == chip.name) return chip;
+        if (matches(chip.name) || matches(chip.soc) || std::any_of(chip.aliases.begin(), chip.aliases.end(), matches))
+            return chip;
         names += (names.empty() ? "" : ", ") + chip.name;
+    }
+    if (key == "910B") {
+        throw std::invalid_argument("'910B' may mean two generations; name 910B1 to 910B4 for Atlas A2, or 910 for the first");
     }
     throw std::invalid_argument(Concat("the virtual NPU has no chip '", name, "'; it has ", names));
 }
@@ -74,11 +86,20 @@ const Chip& FindChip(std::string_view name)
     return IsChipFile(name) ? LoadChip(std::string(name)) : FindAmong(Chips(), name);
 }
 
+const Chip& ChipOfArch(int arch)
+{
+    for (const Chip& chip : Chips()) {
+        if (chip.arch == arch) return chip;
+    }
+    throw std::invalid_argument(Concat("there is no arch ", arch, "; it must be 2201 (Atlas A2 and A3), 3510 (Ascend 950) or 1001 (Ascend 910)"));
+}
+
 const Chip& CurrentChip()
 {
     if (scoped != nullptr) return *scoped;
     const char* name = std::getenv("KUKRI_CHIP");
-    return name != nullptr && *name != '\0' ? FindChip(name) : Chips().front();
+    if (name != nullptr && *name != '\0') return FindChip(name);
+    return &kukriProgramArch != nullptr ? ChipOfArch(kukriProgramArch) : Chips().front();
 }
 
 ChipScope::ChipScope(const Chip& chip) : outer_(std::exchange(scoped, &chip)) {}

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "generations/generation.hpp"
 #include "text.hpp"
 
 namespace kukri::sim {
@@ -132,7 +133,9 @@ public:
     /// These settings take the places of the base's.
     void Inherit(const Chip& base)
     {
-        for (Setting& own : std::exchange(all_, Split(base.description, base.name))) {
+        std::vector<Setting> inherited = Split(base.description, base.name);
+        inherited.erase(std::remove_if(inherited.begin(), inherited.end(), [](const Setting& setting) { return setting.key == "aliases"; }), inherited.end());
+        for (Setting& own : std::exchange(all_, std::move(inherited))) {
             Setting* same = Find(own.section, own.key);
             if (own.section.empty() && own.key == "base") continue;
             same != nullptr ? void(*same = std::move(own)) : all_.push_back(std::move(own));
@@ -260,11 +263,20 @@ Chip ParseChip(std::string_view text, const std::string& path,
     Chip chip;
     chip.name = ToText(settings.Take("", "name"));
     chip.soc = ToText(settings.Take("", "soc"));
-    chip.arch = settings.Count("chip", "arch", 2201, 2201);
+    if (settings.Find("", "aliases") != nullptr) {
+        std::istringstream words(ToText(settings.Take("", "aliases")));
+        for (std::string word; words >> word;) chip.aliases.push_back(word);
+    }
+    chip.arch = settings.Count("chip", "arch", 1, 1e6);
+    const Generation* generation = FindGeneration(chip.arch);
+    if (generation == nullptr)
+        Refuse(settings.Take("chip", "arch").place, "arch is ", chip.arch, "; it must be 1001, 2201 or 3510");
+    chip.calibrated = settings.Find("chip", "calibrated") == nullptr || settings.Count("chip", "calibrated", 0, 1) == 1;
     chip.cubeCores = settings.Count("chip", "cube_cores", 1, 128);
     chip.vectorCores = settings.Count("chip", "vector_cores", 1, 256);
-    if (chip.vectorCores != 2 * chip.cubeCores)
-        Refuse(path, "vector_cores is ", chip.vectorCores, "; it must be twice cube_cores, which is ", chip.cubeCores);
+    if (const bool coupled = generation->Has(Feature::CoupledCore); chip.vectorCores != (coupled ? 1 : 2) * chip.cubeCores) {
+        Refuse(path, "vector_cores is ", chip.vectorCores, "; it must be ", coupled ? "equal to" : "twice", " cube_cores, which is ", chip.cubeCores);
+    }
     chip.clockMhz = settings.Number("chip", "clock_mhz", 1);
     chip.l2Bytes = uint64_t{settings.Count("chip", "l2_mib", 1, 4096)} << 20;
     chip.hbmBytes = uint64_t{settings.Count("chip", "hbm_gib", 1, 1024)} << 30;

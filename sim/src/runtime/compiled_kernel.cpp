@@ -151,7 +151,7 @@ int LaunchStaged(int64_t blocks, int64_t dynamicUbBytes, void* stream)
     }
     if (blocks < 1 || blocks > 65535) return refuse("the number of blocks is ", blocks, "; its range is 1 to 65535");
 
-    return Launch({type, static_cast<uint32_t>(blocks), stream},
+    return Launch({type, static_cast<uint32_t>(blocks), stream, kernel.arch},
                   {cube != nullptr ? cube->function : nullptr, vector != nullptr ? vector->function : nullptr,
                    call.arguments.Pointers(), TimeoutOr(kDefaultTimeout), kernel.name, std::move(call.pointers),
                    (cube != nullptr ? cube : vector)->autoSync, tilingKey, dynamicUbBytes, kernel.blockLocals,

@@ -30,11 +30,16 @@ Core& Enter(const char* name)
     core->call = name;
     core->flagged_ = false;
     if (core->overtime_ != 0) core->OnOvertime();
+    if (const auto& calls = core->generation.calls; !calls.empty()) {
+        const auto restricted = calls.find(name);
+        core->typesOfCall_ = restricted == calls.end() ? nullptr : &restricted->second;
+        if (core->typesOfCall_ != nullptr && core->typesOfCall_->Empty()) core->Lack("this call");
+    }
     return *core;
 }
 
 Core::Core(Grid& owner, Block& parent, CoreId identity)
-    : grid(owner), block(parent), id(identity), blockLocals_(owner.program.blockLocals, owner.program.blockLocalsEnd)
+    : grid(owner), block(parent), id(identity), generation(owner.generation), blockLocals_(owner.program.blockLocals, owner.program.blockLocalsEnd)
 {
     if (grid.checker != nullptr) checker = std::make_unique<CoreChecker>(*this, *grid.checker);
     if (grid.recording != nullptr) recorder = std::make_unique<timing::Recorder>(*this, *grid.recording);
@@ -52,7 +57,7 @@ void Core::Main()
     Core& core = *running;
     try {
         const Program& program = core.grid.program;
-        (core.id.cube ? program.cubeEntry : program.vectorEntry)(program.arguments);
+        (core.id.cube && program.cubeEntry != nullptr ? program.cubeEntry : program.vectorEntry)(program.arguments);
         if (!core.unsettled_.empty()) core.Settle();
         core.finished_ = true;
     } catch (const std::exception& error) {
@@ -134,10 +139,34 @@ void Core::Record(std::optional<Problem> problem, const std::function<std::strin
     if (severity == Severity::Error && problem != Problem::Race) checker->DistrustShadows();
 }
 
-void Core::CheckMemory(const char* role, const Operand& operand, std::initializer_list<Memory> allowed)
+Operand Core::InCubeCore(Operand operand)
 {
-    if (std::find(allowed.begin(), allowed.end(), operand.memory) != allowed.end()) return;
-    Fail(Problem::Parameter, role, " is in ", operand.memory, "; it must be in ", Alternatives(allowed));
+    if (grid.config.type.cubeCores == 0) Fail(Problem::Parameter, "it needs a mixed kernel, whose cube core has L1");
+    operand.holder = id.cube ? 0 : 1;
+    return operand;
+}
+
+Operand Core::InVectorCore(Operand operand, int subBlock)
+{
+    if (subBlock >= grid.config.type.vectorCores)
+        Fail(Problem::Parameter, "it needs the UB of vector core ", subBlock, ", and the kernel has no such core");
+    operand.holder = static_cast<uint8_t>(2 + subBlock);
+    return operand;
+}
+
+Core& Core::HolderOf(const Operand& operand) const
+{
+    const int own = id.cube ? 0 : grid.config.type.cubeCores + id.subBlock;
+    return *std::next(block.cores.begin(), operand.holder == 0 ? own : operand.holder - 1);
+}
+
+void Core::CheckTypesOfCall()
+{
+    for (const Access& access : instruction_.accesses) {
+        if (typesOfCall_->Has(access.operand.type)) continue;
+        Fail(Problem::Parameter, access.role, " cannot hold ", access.operand.type, " on the ", generation.name,
+             "; it must hold ", Alternatives(typesOfCall_->Members()));
+    }
 }
 
 void Core::CheckType(const char* role, const Operand& operand, TypeSet allowed)
@@ -165,9 +194,13 @@ Instruction& Core::Begin(pipe_t pipe, Instruction::Kind kind)
 void Core::Validate()
 {
     validated_ = true;
+    if (typesOfCall_ != nullptr) CheckTypesOfCall();
+    if (id.coupled && instruction_.effort.highLevel)
+        Fail(Problem::Parameter, "the virtual NPU has no high-level calls for the ", generation.name);
     for (const Access& access : instruction_.accesses) {
-        if (CapacityOf(access.operand.memory) == 0 && access.operand.memory != Memory::GM) {
-            Fail(Problem::Parameter, access.role, " is unbound");
+        if (Capacity(access.operand.memory) == 0 && access.operand.memory != Memory::GM) {
+            if (access.operand.memory == Memory::None) Fail(Problem::Parameter, access.role, " is unbound");
+            Lack(Concat(access.operand.memory).c_str());
         }
         if (const uint64_t excess = access.operand.address % access.alignment; excess != 0) {
             Fail(Problem::Alignment, access.role, " starts ", excess, " bytes past a boundary in ",
@@ -202,7 +235,7 @@ bool Core::Issue(const CallStack* at)
 
 char* Core::Expose(const Operand& operand)
 {
-    hardware_->buffers.Touch(operand.memory, CapacityOf(operand.memory));
+    hardware_->buffers.Touch(operand.memory, Capacity(operand.memory));
     exposed_.set(static_cast<int>(operand.memory));
     return Data(operand);
 }

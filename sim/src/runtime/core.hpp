@@ -50,7 +50,22 @@ public:
 
     /// Whether a call for that kind of core acts here. They warn if the kernel has no such core at all.
     bool OnCube() { return id.cube || Ignore(); }
-    bool OnVector() { return !id.cube || Ignore(); }
+    bool OnVector() { return HasVectorUnit() || Ignore(); }
+    bool HasVectorUnit() const { return !id.cube || id.coupled; }
+
+    bool Has(Feature feature) const { return generation.Has(feature); }
+    /// Stops the core unless its chip has the feature, which the call needs for `what`.
+    void Require(Feature feature, const char* what)
+    {
+        if (!Has(feature)) Lack(what);
+    }
+    [[noreturn]] void Lack(const char* what) { Fail(Problem::Parameter, "the ", generation.name, " lacks ", what); }
+    int64_t Capacity(Memory memory) const { return generation.Capacity(memory); }
+    Memory MemoryOf(AscendC::TPosition position) const { return sim::MemoryOf(position, id.coupled); }
+    /// `operand`, in the memory of the block's cube core, or of its vector core `subBlock`.
+    Operand InCubeCore(Operand operand);
+    Operand InVectorCore(Operand operand, int subBlock);
+    Core& HolderOf(const Operand& operand) const;
 
     /// Starts the record of the current call's next instruction.
     Instruction& Begin(pipe_t pipe, Instruction::Kind kind = Instruction::Kind::Work);
@@ -67,7 +82,7 @@ public:
     char* Data(const Operand& operand) const
     {
         if (operand.memory == Memory::GM) return reinterpret_cast<char*>(operand.address);
-        return hardware_->buffers.Base(operand.memory) + operand.address;
+        return (operand.holder == 0 ? *this : HolderOf(operand)).hardware_->buffers.Base(operand.memory) + operand.address;
     }
     /// The same for a pointer that the kernel keeps, and may use anywhere in the buffer.
     char* Expose(const Operand& operand);
@@ -150,7 +165,12 @@ public:
     {
         if (value % unit != 0) Fail(Problem::Parameter, field, " is ", value, "; it must be a multiple of ", unit);
     }
-    void CheckMemory(const char* role, const Operand& operand, std::initializer_list<Memory> allowed);
+    template <class Memories = std::initializer_list<Memory>>
+    void CheckMemory(const char* role, const Operand& operand, const Memories& allowed)
+    {
+        if (std::find(allowed.begin(), allowed.end(), operand.memory) != allowed.end()) return;
+        Fail(Problem::Parameter, role, " is in ", operand.memory, "; it must be in ", Alternatives(allowed));
+    }
     void CheckType(const char* role, const Operand& operand, TypeSet allowed);
 
     // For the grid and the signal handlers.
@@ -165,6 +185,7 @@ public:
     Grid& grid;
     Block& block;
     const CoreId id;
+    const Generation& generation;
     CoreState state;
     std::unique_ptr<CoreChecker> checker;       ///< null unless the checker is on
     std::unique_ptr<timing::Recorder> recorder; ///< null unless the timing model is on
@@ -188,6 +209,7 @@ private:
     static void Main();
     [[noreturn]] void Abandon();
     void Settle();
+    void CheckTypesOfCall();
     bool Ignore();
     void Record(std::optional<Problem> problem, const std::function<std::string()>& text);
     void CheckGlobalBounds(const Access& access);
@@ -196,6 +218,7 @@ private:
 
     std::unique_ptr<Hardware> hardware_;
     Instruction instruction_;
+    const TypeSet* typesOfCall_ = nullptr; ///< if this chip restricts them
     bool validated_ = false, flagged_ = false, tainted_ = false, finished_ = false;
     std::array<Allocation, 4> recent_;
     size_t lookups_ = 0;

@@ -49,6 +49,7 @@ public:
 
     const LaunchConfig config;
     const Chip& chip = CurrentChip();
+    const Generation& generation = *FindGeneration(chip.arch);
     const Program& program;
     LaunchChecker* const checker;
     timing::Recording* const recording;

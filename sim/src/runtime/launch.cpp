@@ -36,9 +36,17 @@ double TimeoutOr(double fallback)
     return end == text || !(seconds >= 0) ? fallback : seconds;
 }
 
-aclError Launch(const LaunchConfig& config, const Program& program)
+aclError Launch(const LaunchConfig& given, const Program& program)
 {
     constexpr const char* kCall = "kernel launch";
+    const Chip& chip = CurrentChip();
+    if (given.arch != 0 && given.arch != chip.arch) {
+        const aclError error = Refuse(ACL_ERROR_RT_PARAM_INVALID, kCall, Concat("the kernel was built for arch ", given.arch, ", and the ", chip.name, " has arch ", chip.arch, "; build it for this chip"));
+        LeaveFault(given.stream, error, aclGetRecentErrMsg());
+        return error;
+    }
+    LaunchConfig config = given;
+    if (FindGeneration(chip.arch)->Has(Feature::CoupledCore)) config.type = kCubeKernel;
     if (config.blocks < 1 || config.blocks > 65535) {
         return Refuse(ACL_ERROR_RT_PARAM_INVALID, kCall,
                       Concat("the number of blocks is ", config.blocks, "; its range is 1 to 65535"));

@@ -7,6 +7,6 @@
 namespace kukri::sim::timing {
 
 /// What a vector instruction takes beyond `cyclesPerRepeat` for each repeat.
-double ConflictCycles(const Effort& effort, double cyclesPerRepeat, double writeConflict);
+double ConflictCycles(const Effort& effort, double cyclesPerRepeat, double writeConflict, int64_t blocksInBankRow);
 
 } // namespace kukri::sim::timing

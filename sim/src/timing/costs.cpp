@@ -31,13 +31,14 @@ void CostRecipe(Shape& shape, const Instruction& instruction, const ChipTiming& 
     }
 }
 
-void CostVector(Shape& shape, const Instruction& instruction, const ChipTiming& timing)
+void CostVector(Shape& shape, const Instruction& instruction, const Chip& chip)
 {
+    const ChipTiming& timing = chip.timing;
     const Effort& effort = instruction.effort;
     if (effort.highLevel) return CostRecipe(shape, instruction, timing);
     const int64_t repeats = effort.repeats > 0 ? effort.repeats : CeilDiv(BytesWritten(instruction), kRepeatBytes);
     const double each = CyclesPerRepeat(timing, effort.timedAs, effort.laneBits);
-    shape.conflicts = ConflictCycles(effort, each, timing.vector.writeConflict);
+    shape.conflicts = ConflictCycles(effort, each, timing.vector.writeConflict, FindGeneration(chip.arch)->blocksInBankRow);
     shape.occupancy = timing.vector.start + repeats * each + shape.conflicts;
     shape.vectorOperations = repeats * kRepeatBytes * 8.0 / effort.laneBits;
 }
@@ -64,18 +65,23 @@ void CostLocalCopy(Shape& shape, const Instruction& instruction, const ChipTimin
         const Memory memory = access.operand.memory;
         const auto bytes = static_cast<double>(access.footprint.Size());
         if (memory == Memory::L0C) shape.occupancy += bytes / local.l0cRate;
+        if (memory == Memory::UB && instruction.pipe != PIPE_FIX) shape.occupancy += bytes / local.l0bRate;
         if (!access.write) continue;
         if (memory == Memory::L0A) shape.occupancy += bytes / local.l0aRate;
         if (memory == Memory::L0B) shape.occupancy += bytes / local.l0bRate;
         if (memory == Memory::BT || memory == Memory::FB) shape.occupancy += bytes / local.tableRate;
         if (memory == Memory::L1 && instruction.pipe == PIPE_MTE2) shape.occupancy += bytes / local.l0aRate; // a fill
     }
-    shape.occupancy += local.gap + instruction.effort.patchRows;
+    // Each UB takes half of what L0C can give.
+    if (const Access& last = instruction.accesses.back(); instruction.pipe == PIPE_FIX && last.operand.memory == Memory::UB)
+        shape.occupancy = std::max(shape.occupancy, 2 * last.footprint.Size() / local.l0cRate);
+    shape.occupancy += local.gap + instruction.effort.patchRows + instruction.effort.scaleBytes / local.tableRate;
     shape.latency = local.latency;
 }
 
 void CostTransfer(Shape& shape, const Instruction& instruction, bool cube, const ChipTiming& timing)
 {
+    for (const Access& access : instruction.accesses) cube &= access.operand.memory != Memory::UB;
     const auto& global = timing.global;
     const Access& first = *instruction.Global();
     Transfer& transfer = shape.transfer;
@@ -124,10 +130,10 @@ Shape ShapeOf(const Instruction& instruction, bool cube, const Chip& chip)
             if (instruction.Global() != nullptr) {
                 CostTransfer(shape, instruction, cube, timing);
             } else if (instruction.pipe == PIPE_V) {
-                CostVector(shape, instruction, timing);
+                CostVector(shape, instruction, chip);
             } else if (instruction.pipe == PIPE_M) {
                 CostProduct(shape, instruction, timing);
-            } else if (instruction.pipe != PIPE_S) {
+            } else if (instruction.pipe != PIPE_S && !instruction.accesses.empty()) {
                 CostLocalCopy(shape, instruction, timing);
             }
     }

@@ -45,12 +45,11 @@ public:
     bool Has(const Access& access) const;
     /// Returns whether the instruction should take effect, and marks what it writes accordingly.
     bool Admit(const Instruction& instruction);
-
-private:
     void Set(const Access& access, bool known);
 
+private:
     KnownGlobal& global_;
-    std::array<bool, CapacityOf(Memory::UB) / kBlock> unknownBlocks_{};
+    std::array<bool, LargestOf(Memory::UB) / kBlock> unknownBlocks_{};
 };
 
 } // namespace kukri::sim::timing

@@ -39,7 +39,7 @@ uint64_t KeyOf(const Instruction& instruction, bool cube)
     digest.Add(cube, instruction.kind, instruction.pipe, instruction.atomic);
     if (instruction.kind != Kind::Work) return digest.Add(instruction.otherPipe, instruction.flagId).Value();
     const Effort& effort = instruction.effort;
-    digest.Add(reinterpret_cast<uintptr_t>(instruction.name), effort.repeats, effort.patchRows, effort.product.m,
+    digest.Add(reinterpret_cast<uintptr_t>(instruction.name), effort.repeats, effort.patchRows, effort.scaleBytes, effort.product.m,
                effort.product.n, effort.product.k, effort.product.hf32);
     for (int i = 0; i < effort.sweepCount; ++i)
         digest.Add(effort.sweeps[i].address, effort.sweeps[i].blockStride, effort.sweeps[i].repeatStride);
@@ -73,7 +73,11 @@ bool Recorder::OnInstruction(const Instruction& instruction)
     for (const Access& access : instruction.accesses) {
         if (instruction.pipe == PIPE_S && !access.write && !known_->Has(access)) NeedData();
     }
-    return known_->Admit(instruction);
+    const bool admitted = known_->Admit(instruction);
+    for (const Access& access : instruction.accesses) {
+        if (access.write && access.operand.holder != 0) core_.HolderOf(access.operand).recorder->known_->Set(access, admitted);
+    }
+    return admitted;
 }
 
 void Recorder::Add(const Instruction& instruction)
@@ -131,7 +135,7 @@ void Recorder::NoteBuffers(const Instruction& instruction, Line& line)
         if (loads && std::exchange(loadedInRound_[address << 3 | static_cast<int>(memory)], round_ + 1) == round_ &&
             round_ > 1)
             line.reloadedBytes += access.footprint.Size();
-        if (memory != Memory::UB) continue;
+        if (memory != Memory::UB || access.operand.holder != 0) continue;
         if (pendingUses_.size() == kRemembered) pendingUses_.erase(pendingUses_.begin());
         pendingUses_.push_back({address + access.footprint.Begin(), end, instruction.pipe, access.write});
     }

@@ -24,7 +24,7 @@ void Recorder::OnPointerAccess(uint64_t address, int64_t bytes, bool write)
     if (address == discounted_) return void(discounted_ = 0);
     Operand element{Memory::UB, Type::Other, 1, address - reinterpret_cast<uint64_t>(core_.Data({Memory::UB})),
                     0,          true};
-    if (element.address > static_cast<uint64_t>(CapacityOf(Memory::UB) - bytes)) {
+    if (element.address > static_cast<uint64_t>(LargestOf(Memory::UB) - bytes)) {
         if (AllocationAt(address) == nullptr)
             return void(hostPage_ = FindNearestAllocation(address) ? 0 : address / kPage);
         element = {Memory::GM, Type::Other, 1, address, address, true};

@@ -22,26 +22,24 @@ public:
     }
 
     /// `sums` start at the corner of the part's tile. `keep(out, value, strip)` applies the mask, if there is one.
-    template <class Sum, class Keep = KeepAll>
-    KUKRI_DEVICE void operator()(const Task& part, const SumsAt<Sum>& sums,
+    template <class Sums, class Keep = KeepAll>
+    KUKRI_DEVICE void operator()(const Task& part, const Sums& sums,
                                  [[maybe_unused]] const Keep& keep = {}) const
     {
         for (Region strip = StripAt(part.tile, 0, 0); strip.cols > 0; strip = NextStrip(part.tile, strip)) {
-            Scope<Unit, Sum> scope{unit_, {strip, {part.outer[0], part.outer[1], part.outer[2], part.outer[3]}}, sums};
-            for (int i = 0; i < Fusion::kProducts; ++i) {
-                Strided<const Sum>& product = scope.sums.products[i];
-                product.data +=
-                    (strip.row - part.tile.row) * product.rowStride + (strip.col - part.tile.col) * product.colStride;
-            }
+            const Scope<Unit, Sums> scope{unit_, {strip, {part.outer[0], part.outer[1], part.outer[2], part.outer[3]}},
+                                          sums.From(strip.row - part.tile.row, strip.col - part.tile.col)};
             if constexpr (Fusion::kMasked) {
                 const auto out = unit_.Result(strip.rows, strip.cols);
                 keep(out, EvaluateTile(params_.epilogue.expression, scope), strip);
                 unit_.Store(InC(part, strip), out);
-            } else if constexpr (Fusion::kIdentity && std::is_same_v<Out, int32_t> && std::is_same_v<Sum, Out> &&
+            } else if constexpr (Fusion::kIdentity && std::is_same_v<Out, int32_t> && std::is_same_v<typename Sums::Sum, Out> &&
                                  !Unit::Tile::kOnCpu) {
                 const auto total = unit_.Result(strip.rows, strip.cols);
-                unit_.LoadTotal(total, scope.sums.products[0], sums.parts, sums.partStride);
+                scope.sums.Total(unit_, total);
                 unit_.StoreIntegers(InC(part, strip), total);
+            } else if constexpr (Fusion::kIdentity) { // whose arguments may have no epilogue
+                StoreTile(Product<0>{}, scope, InC(part, strip));
             } else {
                 StoreTile(params_.epilogue.expression, scope, InC(part, strip));
             }

@@ -5,11 +5,11 @@
 // A ring stands at each arrow, so the four pipes run at once and this file has no flags.
 #pragma once
 
-#include "kukri/arch/atlas_a2/ring.hpp"
+#include "kukri/arch/npu/ring.hpp"
 #include "kukri/gemm/block/tile_rules.hpp"
 #include "kukri/gemm/task.hpp"
-#include "kukri/tile/atlas_a2/copy.hpp"
-#include "kukri/tile/atlas_a2/mmad.hpp"
+#include "kukri/tile/npu/copy.hpp"
+#include "kukri/tile/npu/mmad.hpp"
 
 namespace kukri {
 
@@ -101,8 +101,12 @@ public:
         Copy(dst, sums->View(dst.Rows(), dst.Cols()), relu);
     }
 
+    /// Or leaves them where they are, to be read while the result lives.
+    KUKRI_DEVICE auto Hold() { return sums_.Consume(); }
+
 private:
-    using LayoutOfA = typename Storage::template InL1<typename A::Layout>;
+    using LayoutOfA = typename Storage::AInL1;
+    using Scales = Tensor<uint16_t, nZ<uint16_t>, Memory::L1>;
 
     /// A resident A has a slot for each step, so a tile finds its steps where the last one with the same rows left
     /// them.
@@ -145,6 +149,12 @@ private:
         return held_.steps > slotsOfA_;
     }
 
+    /// Those of `lines`, for `depth` elements from `k` on within a step.
+    KUKRI_DEVICE Scales ScalesAt(const Address<uint16_t, Memory::L1>& slot, int64_t lines, int64_t k, int64_t depth) const
+    {
+        return Scales{slot, {0, 0, tile_.k / kMxStep<T>}}.Tile({0, k / kMxStep<T>, lines, depth / kMxStep<T>});
+    }
+
     /// Brings a step into L1.
     template <class Feed>
     KUKRI_DEVICE void Fetch(const Task& task, const Step& step, Feed& feed)
@@ -153,6 +163,8 @@ private:
         const auto a = NextSlotOfA(aFetched_, task, step);
         if (!KeepsA(params_) || !HoldsA(task)) feed.FetchA(a, task, step);
         feed.FetchB(l1->b.View(step.depth, task.tile.cols), task, step);
+        if constexpr (kIsMx<T>)
+            feed.FetchScales(ScalesAt(l1->scalesOfA, task.tile.rows, 0, step.depth), ScalesAt(l1->scalesOfB, task.tile.cols, 0, step.depth), task, step);
         if constexpr (Storage::kHasBias) {
             if (step.first && feed.HasBias(task)) feed.FetchBias(l1->bias.View(1, task.tile.cols), task);
         }
@@ -178,12 +190,14 @@ private:
 
         for (int64_t at = 0; at < depth; at += slice_) {
             const int64_t part = Min(slice_, depth - at);
-            {
-                const auto l0 = operands_.Produce();
+            if constexpr (const auto l0 = operands_.Produce(); kIsMx<T>) {
+                Copy(l0->a.View(m, part), a.Tile({0, at, m, part}), ScalesAt(l1->scalesOfA, m, at, part));
+                Copy(l0->b.View(part, n), l1->b.View(depth, n).Tile({at, 0, part, n}), ScalesAt(l1->scalesOfB, n, at, part));
+            } else {
                 Copy(l0->a.View(m, part), a.Tile({0, at, m, part}));
                 Copy(l0->b.View(part, n), l1->b.View(depth, n).Tile({at, 0, part, n}));
             }
-            Accumulate(sums, part, {step.first && at == 0, step.last && at + part == depth}, biased && at == 0);
+            Accumulate<T>(sums, part, {step.first && at == 0, step.last && at + part == depth}, biased && at == 0);
         }
     }
 
@@ -197,15 +211,16 @@ private:
             Clear(l0->a.View(sums.Rows(), kDepth));
             Clear(l0->b.View(kDepth, sums.Cols()));
         }
-        Accumulate(sums, kDepth, {true, true}, biased);
+        // Zeros need no scales.
+        Accumulate<std::conditional_t<kIsMx<T>, Float8E4M3, T>>(sums, kDepth, {true, true}, biased);
     }
 
-    template <class SumTile>
+    template <class Element, class SumTile>
     KUKRI_DEVICE void Accumulate(const SumTile& sums, int64_t depth, MmadStep step, [[maybe_unused]] bool biased)
     {
         const auto l0 = operands_.Consume();
-        const auto a = l0->a.View(sums.Rows(), depth);
-        const auto b = l0->b.View(depth, sums.Cols());
+        const auto a = Buffer<Element, typename Chip::template OrderOfL0A<Element>, Memory::L0A>{detail::As<Element>(l0->a.address)}.View(sums.Rows(), depth);
+        const auto b = Buffer<Element, nZ<Element>, Memory::L0B>{detail::As<Element>(l0->b.address)}.View(depth, sums.Cols());
         if constexpr (Storage::kHasBias) {
             if (biased) {
                 const auto table = table_.Consume();

@@ -6,18 +6,24 @@
 
 namespace kukri::detail {
 
-template <class ArchTag, class Policy, class A, class B, class BiasElement, class Neighbour>
+template <class ArchTag, class Policy, class A, class B, class BiasElement, class NeighbourType>
 struct CubeStorage {
     using Chip = ArchTag;
+    using Neighbour = NeighbourType;
     using T = typename A::Element;
     using Sum = Accumulator<T>;
-    static constexpr bool kHasBias = !std::is_void_v<BiasElement>;
+    static constexpr bool kHasBias = !std::is_void_v<BiasElement> && Chip::Capacity(Memory::BiasTable) > 0;
     // An 8-bit multiply may cover fractals that its store skips, and their unit flags would stay set.
-    static constexpr bool kCanUseUnitFlag = sizeof(T) > 1 && Policy::kAccumulatorStages == 1;
+    static constexpr bool kCanUseUnitFlag = sizeof(T) > 1 && Policy::kAccumulatorStages == 1 && !Chip::kCoupled;
     static constexpr bool kUnitFlag = Policy::template kUnitFlag<kCanUseUnitFlag>;
 
-    template <class Layout>
-    using InL1 = std::conditional_t<kIsOneOf<Layout, RowMajor, zN<T>>, zN<T>, nZ<T>>;
+    /// An operand keeps its order in L1, unless the load from there could not transpose it.
+    template <class Layout, class AlongK>
+    using InL1 = std::conditional_t<Chip::template kTransposes<T>, std::conditional_t<kIsOneOf<Layout, RowMajor, zN<T>>, zN<T>, nZ<T>>, AlongK>;
+    using AInL1 = InL1<typename A::Layout, zN<T>>;
+    using AInL0 = typename Chip::template OrderOfL0A<T>;
+    /// The cube derives the pitch of the sums from the same number as that of a zN A.
+    using SumsInL0 = Sums<kUnitFlag, std::is_same_v<AInL0, zN<T>> ? Fractal<T>::kSide : 16>;
 
     /// The bias moves in bursts of 32 values at most.
     KUKRI_HOST_DEVICE static constexpr int64_t BiasElements(const GemmShape& tile)
@@ -26,19 +32,24 @@ struct CubeStorage {
     }
 
     struct Fetched {
-        Buffer<T, InL1<typename B::Layout>, Memory::L1> b;
+        Buffer<T, InL1<typename B::Layout, nZ<T>>, Memory::L1> b;
         Buffer<std::conditional_t<kHasBias, BiasElement, Sum>, RowMajor, Memory::L1> bias;
+        Address<uint16_t, Memory::L1> scalesOfA, scalesOfB; ///< in pairs, for an Mx type
 
         template <class Plan>
         KUKRI_HOST_DEVICE constexpr void Claim(Plan& claims, const GemmShape& tile)
         {
             b.Claim(claims, tile.k * tile.n);
             bias.Claim(claims, BiasElements(tile));
+            if constexpr (kIsMx<T>) {
+                scalesOfA = claims.template Claim<uint16_t, Memory::L1>(tile.m * (tile.k / kMxStep<T>));
+                scalesOfB = claims.template Claim<uint16_t, Memory::L1>(tile.n * (tile.k / kMxStep<T>));
+            }
         }
     };
 
     struct Operands {
-        Buffer<T, zZ<T>, Memory::L0A> a;
+        Buffer<T, AInL0, Memory::L0A> a;
         Buffer<T, nZ<T>, Memory::L0B> b;
 
         template <class Plan>
@@ -62,7 +73,7 @@ struct CubeStorage {
     RingPlan<Pipe::MTE2, Pipe::MTE1, Policy::kL1Stages, Fetched> fetched;
     RingPlan<Pipe::MTE1, Pipe::M, Policy::kL0Stages, Operands> operands;
     RingPlan<Pipe::MTE1, Pipe::M, 1, Buffer<Sum, RowMajor, Memory::BiasTable>, kHasBias> table;
-    RingPlan<Pipe::M, Pipe::FIX, Policy::kAccumulatorStages, Buffer<Sum, Sums<kUnitFlag>, Memory::L0C>, !kUnitFlag>
+    RingPlan<Pipe::M, Chip::kCoupled ? Pipe::V : Pipe::FIX, Policy::kAccumulatorStages, Buffer<Sum, SumsInL0, Memory::L0C>, !kUnitFlag>
         sums;
     /// `fetched` guards these too. They come last, so that a resident A can have more of them.
     Address<T, Memory::L1> a;

@@ -33,7 +33,7 @@ struct TileNotAMultiple {
     {
         static_assert(
             detail::kRefused<TileNotAMultiple>,
-            "Kukri: every side of a tile must be a positive multiple of 16 (of 32 for int8 on a cube); see Try");
+            "Kukri: every side of a tile must be a positive multiple of 16 (on a cube, of 32 for 8-bit and 4-bit types, and of 64 for 8-bit Mx); see Try");
     }
 };
 
@@ -51,8 +51,16 @@ struct UnsupportedTypes {
     static void Report()
     {
         static_assert(detail::kRefused<UnsupportedTypes>,
-                      "Kukri: A and B must both be half, bfloat16_t, float, int8_t or Int4x2, and C their type or the "
-                      "accumulator's (int32_t for integers); see Try, or for quantised weights Prologue<Dequantize>");
+                      "Kukri: A and B must both be half, bfloat16_t, float, int8_t, Int4x2, an 8-bit float or an Mx type, and C their type or the accumulator's (int32_t for integers; any 16-bit type for small floats); see Try, or for quantised weights Prologue<Dequantize>");
+    }
+};
+
+template <class ArchTag, class Type>
+struct TypeUnavailable {
+    static void Report()
+    {
+        static_assert(detail::kRefused<TypeUnavailable>,
+                      "Kukri: this chip's cube lacks that type. Only Atlas A2 has Int4x2, only the 950 has 8-bit floats and Mx types, and the 910 has half and int8_t alone");
     }
 };
 
@@ -71,8 +79,7 @@ struct UnsupportedLayouts {
     static void Report()
     {
         static_assert(detail::kRefused<UnsupportedLayouts>,
-                      "Kukri: A and B are RowMajor, ColumnMajor, zN or nZ (B also Prepacked on the CPU; Int4x2 only "
-                      "contiguous along K) and C is RowMajor or zN; for a "
+                      "Kukri: A and B are RowMajor, ColumnMajor, zN or nZ (B also Prepacked on the CPU; Int4x2 only contiguous along K; 8-bit floats not in NZ; Mx types RowMajor by ColumnMajor) and C is RowMajor or zN; for a "
                       "ColumnMajor C, multiply B's transpose by A's");
     }
 };
@@ -102,8 +109,7 @@ struct ArchUnavailable {
     static void Report()
     {
         static_assert(detail::kRefused<ArchUnavailable>,
-                      "Kukri: the first argument must be Arch::Cpu or Arch::AtlasA2, and the latter needs "
-                      "-DKUKRI_ARCH=2201 (link kukri::sim_a2)");
+                      "Kukri: the first argument must be Arch::Cpu, or the chip that this file is built for: AtlasA2 needs -DKUKRI_ARCH=2201 (link kukri::sim_a2), Ascend950 3510 (kukri::sim_950) and Ascend910 1001 (kukri::sim_910)");
     }
 };
 
@@ -145,29 +151,34 @@ constexpr auto FirstError()
 {
     using T = typename A::Element;
     constexpr bool kCpu = std::is_same_v<ArchTag, Arch::Cpu>;
-    constexpr bool kInput = kIsOneOf<T, half, bfloat16_t, float, int8_t, Int4x2>;
-    constexpr bool kWidensBias = kCpu || std::is_same_v<T, half>;
+    constexpr bool kInput = kIsOneOf<T, half, bfloat16_t, float, int8_t, Int4x2> || kIsSmallFloat<T>;
+    constexpr bool kWidensBias = !kIsSmallFloat<T> && (kCpu || std::is_same_v<T, half>);
     constexpr bool kInt4 = std::is_same_v<T, Int4x2>; // the cube cannot transpose it
     constexpr bool kLayoutA =
         kIsOneOf<typename A::Layout, RowMajor, zN<T>> || (!kInt4 && kIsOneOf<typename A::Layout, ColumnMajor, nZ<T>>);
     constexpr bool kLayoutB =
         kIsOneOf<typename B::Layout, ColumnMajor, nZ<T>> ||
         (!kInt4 && kIsOneOf<typename B::Layout, RowMajor, zN<T>, std::conditional_t<kCpu, Prepacked, RowMajor>>);
+    constexpr bool kPlain = kIsOneOf<typename A::Layout, RowMajor, ColumnMajor> && kIsOneOf<typename B::Layout, RowMajor, ColumnMajor>;
+    constexpr bool kAlongK = std::is_same_v<typename A::Layout, RowMajor> && std::is_same_v<typename B::Layout, ColumnMajor>;
+    constexpr bool kSuitsType = kIsMx<T> ? kAlongK : kPlain || !kIsSmallFloat<T>;
 
     if constexpr (!kIsOneOf<ArchTag, Arch::Cpu, Arch::Target>) {
         return static_cast<ArchUnavailable<ArchTag>*>(nullptr);
     } else if constexpr (!kInput || !std::is_same_v<T, typename B::Element> ||
-                         !kIsOneOf<typename C::Element, DefaultOutput<T>, Accumulator<T>>) {
+                         !kIsOneOf<typename C::Element, DefaultOutput<T>, Accumulator<T>, std::conditional_t<kIsSmallFloat<T>, half, void>>) {
         using Legal = std::conditional_t<kInput, T, std::conditional_t<std::is_integral_v<T>, int8_t, float>>;
         using Types = Given<ElementA<T>, ElementB<typename B::Element>, ElementC<typename C::Element>>;
         return static_cast<
             UnsupportedTypes<Types, Try<ElementA<Legal>, ElementB<Legal>, ElementC<DefaultOutput<Legal>>>>*>(nullptr);
+    } else if constexpr (!ArchTag::template kMultiplies<T>) {
+        return static_cast<TypeUnavailable<ArchTag, ElementA<T>>*>(nullptr);
     } else if constexpr (kInt4 && !std::is_void_v<BiasElement>) {
         return static_cast<UnsupportedBias<Given<ElementA<T>, Bias<BiasElement>>, Try<Bias<void>>>*>(nullptr);
     } else if constexpr (!kIsOneOf<BiasElement, void, Accumulator<T>,
                                    std::conditional_t<kWidensBias, DefaultOutput<T>, void>>) {
         return static_cast<UnsupportedBias<Given<ElementA<T>, Bias<BiasElement>>, Try<Bias<Accumulator<T>>>>*>(nullptr);
-    } else if constexpr (!kLayoutA || !kLayoutB || !std::is_same_v<typename C::Layout, RowMajor>) {
+    } else if constexpr (!kLayoutA || !kLayoutB || !kSuitsType || !std::is_same_v<typename C::Layout, RowMajor>) {
         using Layouts = Given<LayoutA<typename A::Layout>, LayoutB<typename B::Layout>, LayoutC<typename C::Layout>>;
         return static_cast<UnsupportedLayouts<Layouts>*>(nullptr);
     } else if constexpr (kCpu) {

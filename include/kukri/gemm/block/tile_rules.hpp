@@ -56,7 +56,7 @@ template <class Storage>
 struct CubeTileRules {
     using T = typename Storage::T;
     using Chip = typename Storage::Chip;
-    static constexpr int64_t kUnit = Fractal<T>::kSide;
+    static constexpr int64_t kUnit = kIsMx<T> ? kMxStep<T> : Fractal<T>::kSide;
 
     /// Fills in the tiles that are unset, as large as fits.
     KUKRI_HOST_DEVICE static constexpr Tiling Complete(const Tiling& tiling)
@@ -131,9 +131,9 @@ private:
     /// Large tiles read least; these fill L0C or L1 with two stages of everything else.
     KUKRI_HOST_DEVICE static constexpr Tiling Usual()
     {
-        const int64_t n = sizeof(T) == 4 ? 128 : 256;
+        const int64_t n = Chip::kTileCols / (sizeof(T) == 4 ? 2 : 1);
         const int64_t k = sizeof(T) == 1 ? 512 : 256;
-        return {{128, n, k}, {128, n, k / 4}};
+        return {{Chip::kTileRows, n, k}, {Chip::kTileRows, n, k / 4}};
     }
 };
 

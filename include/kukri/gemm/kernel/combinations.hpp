@@ -20,7 +20,9 @@ enum class Clash : uint8_t {
     Repack,
     Dequantize,
     BackToBack,
-    LayoutC
+    LayoutC,
+    SmallFloats,
+    CoupledCore
 };
 
 template <Clash kClash, class Parts>
@@ -44,12 +46,15 @@ struct UnsupportedCombination {
                       "Kukri: BackToBack takes one product with whole tiles, of half or bfloat16_t, and an A that is "
                       "RowMajor or zN");
         static_assert(kClash != Clash::LayoutC, "Kukri: a C in NZ is zN of its own element type, which has 16 bits");
+        static_assert(kClash != Clash::SmallFloats, "Kukri: 8-bit floats take no Gemv and no Dequantize; Mx types take one product, and no prologue either");
+        static_assert(kClash != Clash::CoupledCore,
+                      "Kukri: the Ascend 910 takes one product or a batch, in whole tiles, with a RowMajor C; no prologue, mask or gate");
     }
 };
 
 namespace detail {
 
-template <class Operands, class Schedule, class Fusion, class Prologue>
+template <class ArchTag, class Operands, class Schedule, class Fusion, class Prologue>
 constexpr Clash FirstClash()
 {
     using T = typename Operands::A::Element;
@@ -64,6 +69,9 @@ constexpr Clash FirstClash()
     constexpr bool kWhole = kOne && !Schedule::kSplitsK && !Schedule::kOnVectorCores;
     constexpr bool kBare = std::is_same_v<Prologue, NoPrologue>;
 
+    if (ArchTag::kCoupled && (kByM || kByK || Schedule::kSplitsK || Schedule::kOnVectorCores || !kBare || Fusion::kMasked || Fusion::kProducts > 1 || !std::is_same_v<OfC, RowMajor>))
+        return Clash::CoupledCore;
+    if ((kIsSmallFloat<T> && (Schedule::kOnVectorCores || kDequantizes<Prologue>)) || (kIsMx<T> && !(kOne && kBare))) return Clash::SmallFloats;
     if (!kIsFused<Fusion> &&
         (Schedule::kSplitsK || Schedule::kOnVectorCores || !kBare || !std::is_same_v<OfC, RowMajor>))
         return Clash::NoFusion;
@@ -86,8 +94,8 @@ constexpr Clash FirstClash()
 }
 
 /// Or void.
-template <class Operands, class Schedule, class Fusion, class Prologue,
-          Clash kClash = FirstClash<Operands, Schedule, Fusion, Prologue>()>
+template <class ArchTag, class Operands, class Schedule, class Fusion, class Prologue,
+          Clash kClash = FirstClash<ArchTag, Operands, Schedule, Fusion, Prologue>()>
 using CombinationError =
     std::conditional_t<kClash == Clash::None, void, UnsupportedCombination<kClash, Given<Schedule, Prologue>>>;
 

@@ -1,4 +1,4 @@
-// A GEMM on Atlas A2: each core walks the same tasks, and takes its own side's part in them.
+// A GEMM on an NPU: each core walks the same tasks, and takes its own side's part in them.
 #pragma once
 
 #include "kukri/gemm/kernel/cube_side.hpp"
@@ -8,7 +8,7 @@ namespace kukri::detail {
 
 template <class Block, class Schedule, class Fusion, class PrologueType, class Params>
 class CubeLoop {
-    using Core = ThisCore<Arch::AtlasA2>;
+    using Core = ThisCore<Arch::Npu>;
     using Plan = CubePlan<Block, Schedule, Fusion, PrologueType, Params>;
     using Operands = typename Block::Params;
     using Prologue = typename Plan::Prologue;

@@ -1,6 +1,7 @@
-// What the cube cores and the vector cores of a GEMM on Atlas A2 agree on: the tile, and the parts of the workspace.
+// What the cube cores and the vector cores of a GEMM on an NPU agree on: the tile, and the parts of the workspace.
 #pragma once
 
+#include "kukri/arch/npu/ub_hand_off.hpp"
 #include "kukri/gemm/fused_arguments.hpp"
 #include "kukri/gemm/prologue/cube_back_to_back.hpp"
 #include "kukri/gemm/prologue/cube_dequantize.hpp"
@@ -17,9 +18,24 @@ struct CubePlan {
     using Sum = typename Block::Storage::Sum;
     using Prologue = CubePrologue<PrologueType, Block, Params>;
     using Call = CubeCall<Block, Params>;
-    using Handover = CubeToVectorRing<Sum>;
     static constexpr int kProducts = Fusion::kProducts;
     static constexpr bool kHandsOver = !Fusion::template kStoreSuffices<Sum>;
+
+private:
+    /// Whether the vector cores have room for a tile's sums beside tiles of a useful size.
+    static constexpr bool FitsUb()
+    {
+        if constexpr (kHandsOver && Arch::Npu::kSumsReachUb && kProducts == 1) {
+            constexpr int64_t kForMask = 8192, kUsefulElements = 2048;
+            return VectorUnit<Arch::Npu, typename Fusion::Neighbour>::BytesFor(Fusion::kNeeds, kUsefulElements) + kForMask + Prologue::Supplier::kBytes + CubeToUbRing<Sum>::kBytes <= Arch::Npu::Capacity(Memory::UB);
+        } else {
+            return false;
+        }
+    }
+
+public:
+    static constexpr bool kIntoUb = FitsUb();
+    using Handover = std::conditional_t<kIntoUb, CubeToUbRing<Sum>, CubeToVectorRing<Sum>>;
 
     KUKRI_HOST_DEVICE static Call CallOf(const Params& params, int64_t cores)
     {
@@ -34,7 +50,7 @@ struct CubePlan {
     {
         int64_t slots = 0;
         if constexpr (Schedule::kSplitsK) slots = Schedule::SharesOf(call.params, call.tile, call.cores).Slots();
-        return {call.params.shape, call.tile, kProducts, kHandsOver ? call.cores : 0, slots, Fusion::kMasked};
+        return {call.params.shape, call.tile, kProducts, kHandsOver && !kIntoUb ? call.cores : 0, slots, Fusion::kMasked};
     }
 
     KUKRI_DEVICE static __gm__ Sum* SlotOf(const Call& call, const Task& task)

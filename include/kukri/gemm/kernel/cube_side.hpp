@@ -25,29 +25,42 @@ public:
         if constexpr (Plan::Schedule::kSplitsK) {
             for (Task next; task.slot >= 0; task = next) {
                 next = tasks.Next();
-                MultiplyInto(Plan::SlotOf(call_, task), task, next);
+                Multiply(task, 0, next);
+                StoreAll(SharedSlot{Plan::SlotOf(call_, task)}, task, next);
             }
             if (tasks.SharedTiles() > 0) PublishCubeStores();
         }
         for (Task next; task; task = next) {
             next = tasks.Next();
+            Multiply(task, 0, next);
             if constexpr (Plan::kHandsOver) {
-                const auto slot = ring_->Produce();
-                MultiplyInto(slot.Data(), task, next);
+                StoreAll(ring_->Produce(), task, next);
             } else {
-                feed_.Sum(block_, task, next);
                 block_.Store(TileAt(call_.params.MatrixC(), task.offsets.c, task.tile), Plan::Fusion::kRelu);
             }
         }
     }
 
 private:
-    KUKRI_DEVICE void MultiplyInto(__gm__ Sum* slot, const Task& task, const Task& next)
+    struct SharedSlot {
+        __gm__ Sum* data;
+
+        KUKRI_DEVICE Tensor<Sum, RowMajor> View(const RowMajor& layout, int64_t offset) const { return {{data + offset}, layout}; }
+    };
+
+    KUKRI_DEVICE void Multiply(const Task& task, int product, const Task& next)
     {
         const int64_t n = call_.params.shape.n;
-        for (int i = 0; i < Plan::kProducts; ++i, slot += call_.tile.m * call_.tile.n) {
-            feed_.Sum(block_, task.Shifted(i * n), i + 1 < Plan::kProducts ? task.Shifted(n) : next);
-            block_.Store(Tensor<Sum, RowMajor>{{slot}, {task.tile.rows, task.tile.cols, call_.tile.n}});
+        feed_.Sum(block_, task.Shifted(product * n), product + 1 < Plan::kProducts ? task.Shifted(n) : next);
+    }
+
+    /// The first product is in L0C already, so that its multiplies did not wait for the slot.
+    template <class Slot>
+    KUKRI_DEVICE void StoreAll(const Slot& slot, const Task& task, const Task& next)
+    {
+        for (int i = 0; i < Plan::kProducts; ++i) {
+            if (i > 0) Multiply(task, i, next);
+            block_.Store(slot.View({task.tile.rows, task.tile.cols, call_.tile.n}, i * call_.tile.m * call_.tile.n));
         }
     }
 

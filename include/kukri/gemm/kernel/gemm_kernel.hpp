@@ -6,6 +6,7 @@
 #include "kukri/gemm/kernel/combinations.hpp"
 #include "kukri/gemm/kernel/cpu_loop.hpp"
 #ifdef KUKRI_ARCH
+#include "kukri/gemm/kernel/coupled_loop.hpp"
 #include "kukri/gemm/kernel/cube_loop.hpp"
 #include "kukri/gemm/kernel/gemv_loop.hpp"
 #endif
@@ -17,6 +18,8 @@ template <class Block, class Schedule, class Fusion, class Prologue, class Param
 class CubeLoop;
 template <class Fusion, class Params>
 class GemvLoop;
+template <class Block, class Schedule, class Fusion, class Params>
+class CoupledLoop;
 
 } // namespace detail
 
@@ -31,7 +34,7 @@ struct GemmKernel {
 private:
     using Operands = typename Block::Params;
     using Schedule = typename detail::AsSchedule<Scheduler>::Type;
-    using Error = detail::CombinationError<Operands, Schedule, Fusion, PrologueType>;
+    using Error = detail::CombinationError<ArchTag, Operands, Schedule, Fusion, PrologueType>;
     using Checked = detail::Require<std::is_void_v<Error> || detail::kIsRefused<Block>, Error>;
     static constexpr bool kLegal = std::is_void_v<Error> && !detail::kIsRefused<Block>;
 
@@ -44,7 +47,7 @@ public:
 
 private:
     using NpuLoop = std::conditional_t<Schedule::kOnVectorCores, detail::GemvLoop<Fusion, Params>,
-                                       detail::CubeLoop<Block, Schedule, Fusion, PrologueType, Params>>;
+                                       std::conditional_t<ArchTag::kCoupled, detail::CoupledLoop<Block, Schedule, Fusion, Params>, detail::CubeLoop<Block, Schedule, Fusion, PrologueType, Params>>>;
     using Loop =
         std::conditional_t<!kLegal, detail::RefusedLoop<Params>,
                            std::conditional_t<std::is_same_v<ArchTag, Arch::Cpu>,

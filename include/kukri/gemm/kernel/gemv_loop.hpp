@@ -1,4 +1,4 @@
-// Schedule<Gemv> on Atlas A2. Each vector core takes a run of B's columns, leaves their sums in the workspace, and
+// Schedule<Gemv> on an NPU. Each vector core takes a run of B's columns, leaves their sums in the workspace, and
 // applies the epilogue to them.
 #pragma once
 
@@ -8,8 +8,8 @@ namespace kukri::detail {
 
 template <class Fusion, class Params>
 class GemvLoop {
-    using Core = ThisCore<Arch::AtlasA2>;
-    using Epilogue = BlockEpilogue<Arch::AtlasA2, Fusion, Params>;
+    using Core = ThisCore<Arch::Npu>;
+    using Epilogue = BlockEpilogue<Arch::Npu, Fusion, Params>;
     using Unit = typename Epilogue::Unit;
     using T = typename Params::A::Element;
     static constexpr bool kAlongK = std::is_same_v<typename Params::B::Layout, ColumnMajor>;

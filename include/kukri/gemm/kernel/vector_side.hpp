@@ -5,6 +5,7 @@
 #include "kukri/gemm/block/block_epilogue.hpp"
 #include "kukri/gemm/kernel/cube_plan.hpp"
 #include "kukri/gemm/scheduler/live_tiles.hpp"
+#include "kukri/tile/ascend_950/sums.hpp"
 
 namespace kukri::detail {
 
@@ -22,20 +23,20 @@ struct KeepMasked {
 
 template <class Plan>
 class VectorSide {
-    using Core = ThisCore<Arch::AtlasA2>;
+    using Core = ThisCore<Arch::Npu>;
     using Call = typename Plan::Call;
     using Handover = typename Plan::Handover;
     using Sum = typename Plan::Sum;
     using Fusion = typename Plan::Fusion;
     using Params = typename Plan::Params;
-    using Epilogue = BlockEpilogue<Arch::AtlasA2, Fusion, Params>;
+    using Epilogue = BlockEpilogue<Arch::Npu, Fusion, Params>;
     using Unit = typename Epilogue::Unit;
     using Supplier = typename Plan::Prologue::Supplier;
     using MaskPlan = RingPlan<Pipe::MTE2, Pipe::V, 1, Buffer<uint8_t, RowMajor, Memory::UB>, Fusion::kMasked>;
     using Checked =
-        Require<(Unit::BytesFor(Fusion::kNeeds, 256) + Supplier::kBytes <= Arch::AtlasA2::Capacity(Memory::UB)),
+        Require<(Unit::BytesFor(Fusion::kNeeds, 256) + Supplier::kBytes <= Arch::Npu::Capacity(Memory::UB)),
                 ExpressionTooLarge<BytesNeeded<Unit::BytesFor(Fusion::kNeeds, 256) + Supplier::kBytes>,
-                                   BytesAvailable<Arch::AtlasA2::Capacity(Memory::UB)>>>;
+                                   BytesAvailable<Arch::Npu::Capacity(Memory::UB)>>>;
 
 public:
     KUKRI_DEVICE VectorSide(const Call& call, Handover& ring, typename Unit::Plan plan = {})
@@ -95,7 +96,7 @@ private:
     KUKRI_DEVICE static VectorNeeds Needs(const Call& call)
     {
         VectorNeeds needs = Fusion::kNeeds;
-        needs.reservedBytes = MaskBytes(call) + Supplier::kBytes;
+        needs.reservedBytes = MaskBytes(call) + Supplier::kBytes + Handover::kBytes;
         return needs;
     }
 
@@ -112,6 +113,11 @@ private:
         return {{{first, tile.n, 1}, {first + (Plan::kProducts - 1) * tile.m * tile.n, tile.n, 1}},
                 parts,
                 Plan::SlotElements(call_)};
+    }
+
+    KUKRI_DEVICE SumsInUb<Sum> SumsIn(const Address<Sum, Memory::UB>& slot, const Task& /*task*/, const Task& /*part*/, int64_t /*parts*/) const
+    {
+        return {slot, call_.tile.n};
     }
 
     KUKRI_DEVICE void Finish(const Task& task)

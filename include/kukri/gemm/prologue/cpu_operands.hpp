@@ -15,6 +15,7 @@ template <class Block, class Prologue, class Params, int kProducts>
 class CpuOperands {
     using Operands = typename Block::Params;
     using T = typename Block::T;
+    using Element = typename Operands::A::Element;
     static constexpr bool kComputesA = std::is_same_v<Prologue, BackToBack>;
     static constexpr bool kStagesA = !Block::template kReads<typename Operands::A>;
     static constexpr bool kStagesB = !Block::template kReads<typename Operands::B> && !Operands::kPrepacked;
@@ -32,6 +33,19 @@ public:
     {
         const Task task = whole.Shifted(product * params_.shape.n);
         simd::GemmProblem problem = Block::ProblemOf(operands_, task);
+        if constexpr (kIsSmallFloat<Element>) {
+            problem.a = {Decode(a_, operands_.a, operands_.MatrixA(), task.offsets.a, {task.tile.row, task.k, task.tile.rows, task.depth}), task.depth * kValuesIn<Element>, 1};
+            problem.b = {Decode(b_[product], operands_.b, Transposed(operands_.MatrixB()), task.offsets.b, {task.tile.col, task.k, task.tile.cols, task.depth}), 1, task.depth * kValuesIn<Element>};
+        } else {
+            StageOperands(problem, task, product);
+        }
+        problem.k *= kValuesIn<Element>;
+        return problem;
+    }
+
+private:
+    void StageOperands([[maybe_unused]] simd::GemmProblem& problem, [[maybe_unused]] const Task& task, [[maybe_unused]] int product)
+    {
         if constexpr (kDequantizes<Prologue>) problem.quantizedB = Quantized(task);
         if constexpr (kComputesA) {
             if (product == 0) ComputeA(task.tile);
@@ -44,11 +58,29 @@ public:
         if constexpr (kStagesB)
             problem.b = Stage(b_[product], operands_.MatrixB(), task.offsets.b,
                               {task.k, task.tile.col, task.depth, task.tile.cols});
-        if constexpr (std::is_same_v<typename Operands::A::Element, Int4x2>) problem.k *= 2;
-        return problem;
     }
 
-private:
+    /// Lines along K of 8-bit or 4-bit floats, times their scales if they have any.
+    template <class Argument, class Layout>
+    const T* Decode(std::vector<T>& staged, [[maybe_unused]] const Argument& argument, const Tensor<const Element, Layout>& lines,
+                    int64_t offset, const Region& at) const
+    {
+        constexpr int64_t kBlock = Float8E8M0::kBlock;
+        const int64_t first = at.col * kValuesIn<Element>, count = at.cols * kValuesIn<Element>;
+        staged.resize(Max(at.rows * count, 1));
+        for (int64_t row = 0; row < at.rows && count > 0; ++row) {
+            const auto* line = (const Element*)(lines.address.pointer + offset + lines.layout.Offset(at.row + row, 0));
+            if constexpr (kIsMx<Element>) {
+                const auto* scales = (const Float8E8M0*)argument.scales + (at.row + row) * (lines.Cols() * kValuesIn<Element> / kBlock);
+                for (int64_t i = 0; i < count; i += kBlock)
+                    simd::DecodeSmallFloats(&staged[row * count + i], &line->value, first + i, kBlock, scales[(first + i) / kBlock]);
+            } else {
+                simd::DecodeSmallFloats(&staged[row * count], line, first, count, 1, lines.layout.Offset(0, 1));
+            }
+        }
+        return staged.data();
+    }
+
     simd::QuantizedRef Quantized(const Task& task) const
     {
         const auto& b = params_.b;
@@ -61,15 +93,15 @@ private:
                 b.zeros.data == nullptr ? nullptr : (const void*)(b.zeros.data + row * b.Groups(k))};
     }
 
-    template <class Element, class Layout>
-    static simd::MatrixRef Stage(std::vector<T>& staged, Tensor<Element, Layout> matrix, int64_t offset,
+    template <class Layout>
+    static simd::MatrixRef Stage(std::vector<T>& staged, Tensor<const Element, Layout> matrix, int64_t offset,
                                  const Region& at)
     {
-        if constexpr (kIsOneOf<Layout, ColumnMajor, nZ<std::remove_const_t<Element>>>) {
+        if constexpr (kIsOneOf<Layout, ColumnMajor, nZ<Element>>) {
             const simd::MatrixRef rows = Stage(staged, Transposed(matrix), offset, {at.col, at.row, at.cols, at.rows});
             return {rows.data, 1, rows.rowStride};
         } else {
-            constexpr int64_t kValues = std::is_same_v<Element, const Int4x2> ? 2 : 1;
+            constexpr int64_t kValues = kValuesIn<Element>;
             constexpr int64_t kGroup = Layout::RowMajorIn::kCols > 0 ? Layout::RowMajorIn::kCols : Span::kMaxElements;
             staged.resize(Max(at.rows * at.cols * kValues, 1));
             for (int64_t col = 0, count = 0; col < at.cols; col += count) {

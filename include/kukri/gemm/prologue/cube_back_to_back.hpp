@@ -1,8 +1,8 @@
-// Prologue<BackToBack> on Atlas A2. Before its first tile of some rows, a core runs the first product for them through
+// Prologue<BackToBack> on an NPU. Before its first tile of some rows, a core runs the first product for them through
 // the same main loop, and stores it from L0C into L1.
 #pragma once
 
-#include "kukri/arch/atlas_a2/ring.hpp"
+#include "kukri/arch/npu/ring.hpp"
 #include "kukri/gemm/block/tile_rules.hpp"
 #include "kukri/gemm/prologue/cube_prologue.hpp"
 

@@ -1,10 +1,10 @@
-// Prologue<Dequantize> on Atlas A2. The hand-off runs backwards: two vector cores each widen half of a step of B into a
+// Prologue<Dequantize> on an NPU. The hand-off runs backwards: two vector cores each widen half of a step of B into a
 // ring, from which the cube fetches it.
 #pragma once
 
 #include "kukri/gemm/prologue/cube_prologue.hpp"
 #include "kukri/gemm/tiling/workspace.hpp"
-#include "kukri/tile/atlas_a2/widener.hpp"
+#include "kukri/tile/npu/widener.hpp"
 
 namespace kukri::detail {
 
@@ -55,7 +55,7 @@ public:
 
         KUKRI_DEVICE void operator()(const Task& task)
         {
-            using Core = ThisCore<Arch::AtlasA2>;
+            using Core = ThisCore<Arch::Npu>;
             const auto& b = call_.params.b;
             const int64_t k = call_.params.shape.k;
             const int64_t sharers = Core::VectorCount() / Core::Count();

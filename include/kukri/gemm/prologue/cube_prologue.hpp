@@ -1,8 +1,8 @@
-// A prologue's part in a kernel on Atlas A2. This is the one that does nothing, and the others replace parts of it.
+// A prologue's part in a kernel on an NPU. This is the one that does nothing, and the others replace parts of it.
 #pragma once
 
 #include "kukri/gemm/prologue/prologues.hpp"
-#include "kukri/tile/atlas_a2/copy.hpp"
+#include "kukri/tile/npu/copy.hpp"
 
 namespace kukri::detail {
 
@@ -29,6 +29,15 @@ public:
     KUKRI_DEVICE void FetchB(const Dst& dst, const Task& task, const Step& step) const
     {
         Copy(dst, TileAt(params_.MatrixB(), task.offsets.b, {step.k, task.tile.col, step.depth, task.tile.cols}));
+    }
+
+    /// For operands of an Mx type.
+    template <class Dst>
+    KUKRI_DEVICE void FetchScales(const Dst& ofA, const Dst& ofB, const Task& task, const Step& step) const
+    {
+        const int64_t first = step.k / kMxStep<typename Params::A::Element>;
+        Copy(ofA, params_.a.Pairs(0, params_.shape.k).Tile({task.tile.row, first, ofA.Rows(), ofA.Cols()}));
+        Copy(ofB, params_.b.Pairs(0, params_.shape.k).Tile({task.tile.col, first, ofB.Rows(), ofB.Cols()}));
     }
 
     /// Where K is split, the part that starts it has the bias.

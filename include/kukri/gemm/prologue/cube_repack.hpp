@@ -1,10 +1,10 @@
-// Prologue<Repack> on Atlas A2: all vector cores copy the operands through UB, and then the cubes start.
+// Prologue<Repack> on an NPU: all vector cores copy the operands through UB, and then the cubes start.
 #pragma once
 
-#include "kukri/arch/atlas_a2/hand_off.hpp"
+#include "kukri/arch/npu/hand_off.hpp"
 #include "kukri/gemm/prologue/cube_prologue.hpp"
 #include "kukri/gemm/tiling/workspace.hpp"
-#include "kukri/tile/atlas_a2/runs.hpp"
+#include "kukri/tile/npu/run_copy.hpp"
 
 namespace kukri::detail {
 
@@ -30,7 +30,7 @@ struct CubePrologue<Repack, Block, Params> : CubePrologue<NoPrologue, Block, Par
     }
 
 private:
-    using Core = ThisCore<Arch::AtlasA2>;
+    using Core = ThisCore<Arch::Npu>;
     using T = typename Block::Storage::T;
     using Pieces = RingPlan<Pipe::MTE2, Pipe::MTE3, 4, Buffer<uint8_t, RowMajor, Memory::UB>>;
     static constexpr int64_t kPieceBytes = 16384, kSize = sizeof(T);

@@ -25,6 +25,13 @@ struct NoPrologue {
         if constexpr (!Params::kPrepacked) {
             KUKRI_TRY(detail::Span("B", params.MatrixB(products)).Reaching(reach.b).CheckAgainst(output));
         }
+        if constexpr (kIsMx<typename Params::A::Element>) {
+            const GemmShape& shape = params.shape;
+            if (constexpr int64_t kStep = kMxStep<typename Params::A::Element>; shape.k % kStep != 0)
+                return Status::Error("K is ", shape.k, "; in an MX format it must be a multiple of ", kStep, ", for 64 values");
+            KUKRI_TRY(detail::Span("A's scales", params.a.Pairs(shape.m, shape.k)).CheckAgainst(output));
+            KUKRI_TRY(detail::Span("B's scales", params.b.Pairs(products * shape.n, shape.k)).CheckAgainst(output));
+        }
         return {};
     }
 };

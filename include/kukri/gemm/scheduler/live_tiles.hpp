@@ -10,7 +10,7 @@ namespace kukri::detail {
 
 /// A word for each batch of 16 tiles in a row.
 class TileMap {
-    using Core = ThisCore<Arch::AtlasA2>;
+    using Core = ThisCore<Arch::Npu>;
 
 public:
     static constexpr int64_t kBatch = kTilesInWord;
@@ -59,7 +59,7 @@ private:
         using Folded = RingPlan<Pipe::V, Pipe::S, 1, Slot>;
         using Verdicts = RingPlan<Pipe::S, Pipe::MTE3, 1, Slot>;
         const int64_t widest = RoundUp(kBatch * tile_.n / 16, 16);
-        MemoryPlan<Arch::AtlasA2, Neighbour> plan;
+        MemoryPlan<Arch::Npu, Neighbour> plan;
         const Quiescent quiescent;
         Ring<Fetched> fetched(Fetched(plan, tile_.m * widest));
         Ring<Folded> folded(Folded(plan, widest));
@@ -111,7 +111,7 @@ private:
 /// One block's share of the live tiles of a map, or of the empty ones. If the last round would leave half the blocks
 /// idle, its tiles are halved.
 class MappedTiles {
-    using Core = ThisCore<Arch::AtlasA2>;
+    using Core = ThisCore<Arch::Npu>;
 
 public:
     KUKRI_DEVICE MappedTiles(const TileMap& map, bool live, int64_t depth) : map_(map), live_(live), depth_(depth)

@@ -1,5 +1,5 @@
-// The time of a GEMM on Atlas A2 in closed form, which takes nanoseconds where the timing model takes milliseconds. It
-// has that model's constants. The other factors were fitted to its times for the generator's best 50 candidates on 600
+// The time of a GEMM on an NPU in closed form, which takes nanoseconds where the timing model takes milliseconds. It
+// has that model's constants. The other factors were fitted to its times on Atlas A2 for the generator's best 50 candidates on 600
 // shapes, so that the least estimate marks the least time. `kukri tune --target sim` shows how well they do.
 #pragma once
 
@@ -28,7 +28,8 @@ public:
         : work_(work),
           chip_(chip),
           bytes_(static_cast<double>(work.inputBytes)),
-          macs_(work.inputBytes == 4 ? 1024 : 8192 / bytes_),
+          macs_(work.inputBytes == 4 ? Arch::Visit(chip.arch, [](auto tag) { return Real(tag.kFloatMacs); }) : 8192 / bytes_),
+          l0bRate_(Arch::Visit(chip.arch, [](auto tag) { return Real(tag.kL0bRate); })),
           microsecond_(chip.clockMhz),
           hit_(0.108 * microsecond_),
           miss_(0.251 * microsecond_),
@@ -57,7 +58,7 @@ public:
         const double cols = Real(each_.n) / Real(CeilDiv(each_.n, tile.n));
         const double rounds = Tiles(tile) / Real(chip_.cores);
         const double depth = Real(each_.k), store = rows * cols * Real(Min(work_.outputBytes, 4)) / kStoreRate;
-        const double multiply = depth * std::max(rows * cols / macs_, (rows / 256 + cols / 128) * bytes_);
+        const double multiply = depth * std::max(rows * cols / macs_, (rows / 256 + cols / l0bRate_) * bytes_);
         const bool mayKeepA = work_.firstDepth >= 0 || (rounds > 1 && rows * depth * bytes_ < kL1Bytes);
         const double fetch = depth * (cols + (mayKeepA ? 0 : rows)) * bytes_ / kFetchRate;
         const double each = Real(work_.products) * std::max(multiply + store, fetch + store / 2);
@@ -198,7 +199,7 @@ private:
         const double height = std::max(rows, 16.0), width = std::max(cols, 16.0);
         const double slices = std::ceil(depth / Real(tiling.l0.k)), slice = std::max(depth / slices, 32 / bytes_);
         const double cube = height * width * slice / macs_ + (height * width < 2560 ? 62 : 9);
-        const double load = (height / 256 + width / 128) * slice * bytes_ + 84;
+        const double load = (height / 256 + width / l0bRate_) * slice * bytes_ + 84;
         tile.multiply = slices * std::max({cube, load, (cube + load + 160) / 2});
 
         const bool widened = work_.weightBits > 0;
@@ -272,7 +273,7 @@ private:
 
     const GemmWork& work_;
     const ChipRates& chip_;
-    double bytes_, macs_, microsecond_, hit_, miss_, crossCore_;
+    double bytes_, macs_, l0bRate_, microsecond_, hit_, miss_, crossCore_;
     int64_t count_;
     GemmShape each_;
     double ofA_, ofB_, ofC_; // bytes
@@ -282,7 +283,7 @@ private:
 } // namespace detail
 
 /// `choice` must be legal.
-inline GemmCost EstimateCost(const GemmWork& work, const GemmChoice& choice, const ChipRates& chip = {})
+inline GemmCost EstimateCost(const GemmWork& work, const GemmChoice& choice, const ChipRates& chip = Arch::Npu::kUsualRates)
 {
     return detail::CostModel(work, chip)(choice);
 }

@@ -1,4 +1,4 @@
-// Picks a GEMM's schedule, tiles, swizzle and cores on Atlas A2: the candidate that the cost model finds quickest.
+// Picks a GEMM's schedule, tiles, swizzle and cores on an NPU: the candidate that the cost model finds quickest.
 #pragma once
 
 #include "kukri/gemm/block/tile_rules.hpp"
@@ -8,8 +8,6 @@ namespace kukri {
 namespace detail {
 
 class TilingGenerator {
-    using Chip = Arch::AtlasA2;
-
 public:
     TilingGenerator(const GemmWork& work, const ChipRates& chip) : work_(work), chip_(chip), cost_(work, chip) {}
 
@@ -19,7 +17,7 @@ public:
     {
         const Tiling& tiling = choice.tiling;
         const int64_t cores = choice.key == GemmKey::Gemv ? 2 * chip_.cores : chip_.cores;
-        if (choice.key > GemmKey::Gemv || !work_.Has(choice.key) || choice.cores < 1 || choice.cores > cores)
+        if (choice.key > GemmKey::Gemv || !Has(choice.key) || choice.cores < 1 || choice.cores > cores)
             return false;
         if (choice.key == GemmKey::Gemv) return work_.shape.m <= 1;
         const GemmShape& l1 = tiling.l1;
@@ -67,7 +65,7 @@ public:
         };
         // The depth matters less than the sides do.
         const auto promising = [&] { return ofTile < 1.2 * limit; };
-        if (work_.Has(GemmKey::Gemv) && work_.shape.m == 1)
+        if (Has(GemmKey::Gemv) && work_.shape.m == 1)
             offer({GemmKey::Gemv, {}, 2 * static_cast<int>(chip_.cores)});
         const bool uneven = work_.many == GemmWork::GroupsOfM && work_.count > 1;
         const Sides heights(uneven ? Min(work_.shape.m, 4 * cost_.Each().m) : work_.shape.m, work_.Unit(), !uneven);
@@ -117,6 +115,18 @@ private:
         int count_ = 0;
     };
 
+    int64_t Capacity(Memory memory) const
+    {
+        return Arch::Visit(chip_.arch, [=](auto chip) { return chip.Capacity(memory); });
+    }
+    bool Coupled() const
+    {
+        return Arch::Visit(chip_.arch, [](auto chip) { return chip.kCoupled; });
+    }
+    /// A coupled core has whole tiles alone, and adds the bias in UB.
+    bool Has(GemmKey key) const { return work_.Has(key) && (!Coupled() || key == GemmKey::WholeTiles); }
+    bool HasBias() const { return work_.bias && !Coupled(); }
+
     template <class Offer, class Promising>
     void OfferDepths(GemmShape tile, const Offer& offer, const Promising& promising) const
     {
@@ -142,7 +152,7 @@ private:
         Tiling tiling{tile, {tile.m, tile.n, SliceFor(tile)}};
         tiling.repack = false;
         tiling.thickness = ThicknessFor(tile);
-        const bool small = work_.Has(GemmKey::SmallShape) && tiles <= cores && steps <= 1;
+        const bool small = Has(GemmKey::SmallShape) && tiles <= cores && steps <= 1;
         offer({small ? GemmKey::SmallShape : GemmKey::WholeTiles, tiling, cores});
 
         Tiling resident = tiling;
@@ -150,7 +160,7 @@ private:
         if (tiles > cores && work_.shape.n > tile.n && IsLegal({GemmKey::WholeTiles, resident, cores}))
             offer({GemmKey::WholeTiles, resident, cores});
 
-        if (!work_.Has(GemmKey::Split)) return;
+        if (!Has(GemmKey::Split)) return;
         for (int repack = 0; repack <= (RepackedBytes() > 0 ? 1 : 0); ++repack) {
             tiling.repack = repack != 0;
             const auto split = [&](int64_t slices) {
@@ -190,23 +200,25 @@ private:
 
     int64_t DeepestSlice(const GemmShape& tile) const
     {
-        return Min(Chip::Capacity(Memory::L0A) / tile.m, Chip::Capacity(Memory::L0B) / tile.n) / 2 / work_.inputBytes;
+        return Min(Capacity(Memory::L0A) / tile.m, Capacity(Memory::L0B) / tile.n) / 2 / work_.inputBytes;
     }
 
     bool FitsSums(const GemmShape& tile) const
     {
-        return 4 * tile.m * tile.n <= Chip::Capacity(Memory::L0C) && DeepestSlice(tile) >= work_.Unit() &&
-               (!work_.bias || 4 * tile.n <= Chip::Capacity(Memory::BiasTable));
+        if (Coupled() && tile.n < Min(64, work_.shape.n)) return false; // see CoupledLoop
+        return 4 * tile.m * tile.n <= Capacity(Memory::L0C) && DeepestSlice(tile) >= work_.Unit() &&
+               (!HasBias() || 4 * tile.n <= Capacity(Memory::BiasTable));
     }
 
     bool FitsL1(const GemmShape& tile, bool residentA) const
     {
-        constexpr int64_t kForBias = 2048;
+        const int64_t forBias = HasBias() ? Max(2048, 8 * RoundUp(tile.n, 32)) : 0;
+        const int64_t forScales = work_.blockScales ? (tile.m + tile.n) * tile.k / 8 : 0;
         const int64_t k = Min(work_.shape.k, kHugeSide);
         const int64_t slotsOfA = residentA ? RoundUp(2, Max(1, CeilDiv(k, tile.k))) : 2;
         const int64_t kept = work_.firstDepth >= 0 ? tile.m * RoundUp(k, 16) : 0;
-        return ((slotsOfA * tile.m + 2 * tile.n) * tile.k + kept) * work_.inputBytes + (work_.bias ? kForBias : 0) <=
-               Chip::Capacity(Memory::L1);
+        return ((slotsOfA * tile.m + 2 * tile.n) * tile.k + kept) * work_.inputBytes + forBias + forScales <=
+               Capacity(Memory::L1);
     }
 
     const GemmWork& work_;
@@ -217,7 +229,7 @@ private:
 } // namespace detail
 
 /// The result has no tiles if none fits, as when the first of two products is too wide for L1.
-inline GemmChoice ChooseTiling(const GemmWork& work, const ChipRates& chip = {})
+inline GemmChoice ChooseTiling(const GemmWork& work, const ChipRates& chip = Arch::Npu::kUsualRates)
 {
     const detail::TilingGenerator generator(work, chip);
     GemmChoice best;

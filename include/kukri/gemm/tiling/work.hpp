@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "kukri/core/layout.hpp"
+#include "kukri/arch/arch.hpp"
 #include "kukri/gemm/tiling/tiling.hpp"
 
 namespace kukri {
@@ -36,13 +36,14 @@ struct GemmWork {
     int64_t count = 1;       ///< of the batch or the groups
     int64_t weightBits = 0;  ///< with Dequantize
     int64_t firstDepth = -1; ///< with BackToBack
+    bool blockScales = false; ///< of an Mx type
     /// A bit for each key that has a kernel.
     unsigned keys = 1;
 
     static constexpr unsigned Bit(GemmKey key) { return 1U << static_cast<int>(key); }
     bool Has(GemmKey key) const { return (keys & Bit(key)) != 0; }
     /// Of the tiles' sides.
-    int64_t Unit() const { return inputBytes == 1 ? 32 : 16; }
+    int64_t Unit() const { return blockScales ? 64 : (inputBytes == 1 ? 32 : 16); }
 
     /// Columns go to a vector core in runs that fill a burst of B, or a block of the sums.
     int64_t GemvRun() const { return b.order == AlongK ? 8 : 256 / inputBytes; }
@@ -56,14 +57,6 @@ private:
         const int64_t length = operand.order == AlongK ? shape.k : side;
         return {operand.order == AlongK ? side : shape.k, length, operand.pitch > 0 ? operand.pitch : length};
     }
-};
-
-/// What differs between chips of one architecture. The defaults are the 910B1's.
-struct ChipRates {
-    int64_t cores = 24; ///< cube cores, each with two vector cores
-    double clockMhz = 1850;
-    double l2Bytes = 192 << 20;
-    double l2TbS = 6, hbmReadTbS = 1.56, hbmWriteTbS = 0.826;
 };
 
 struct GemmChoice {

@@ -1,11 +1,11 @@
-// The parts of a GEMM's workspace on Atlas A2, for the kernel and the tiling generator alike.
+// The parts of a GEMM's workspace on an NPU, for the kernel and the tiling generator alike.
 #pragma once
 
 #include "kukri/arch/arch.hpp"
 
 namespace kukri::detail {
 
-constexpr int kHandOffStages = Arch::AtlasA2::kHandOffStages;
+constexpr int kHandOffStages = Arch::Npu::kHandOffStages;
 /// Tiles that one word of a mask's map describes.
 constexpr int64_t kTilesInWord = 16;
 

@@ -1,7 +1,7 @@
-// The copies at the two ends of a cube core: from GM into L1, and sums out of L0C.
+// The copies at the two ends of a cube core: from rows in GM into L1, and sums out of L0C. The 950 has them too.
 #pragma once
 
-#include "kukri/tile/atlas_a2/native.hpp"
+#include "kukri/tile/npu/native.hpp"
 
 namespace kukri::detail {
 
@@ -24,26 +24,9 @@ KUKRI_DEVICE void FetchRows(const Address<T, Memory::L1>& dst, int64_t dstPitch,
     }
 }
 
-/// Fractals need no conversion, and each group of columns is one burst.
-template <class T>
-KUKRI_DEVICE void FetchFractals(const Tensor<T, zN<T>, Memory::L1>& dst, const Tensor<const T, zN<T>>& src)
-{
-    const Lines groups = LinesOf(src.layout);
-    const bool together = src.layout.pitch - src.Rows() <= UINT16_MAX;
-    AscendC::DataCopyParams params;
-    params.blockCount = together ? groups.count : 1;
-    params.blockLen = src.Rows();
-    params.srcStride = together ? src.layout.pitch - src.Rows() : 0;
-    params.dstStride = dst.layout.pitch - src.Rows();
-    for (int64_t group = 0; src.Rows() > 0 && group < groups.count; group += params.blockCount) {
-        AscendC::DataCopy(Native(dst.address + group * LinesOf(dst.layout).pitch),
-                          Native(src.address + group * groups.pitch), params);
-    }
-}
-
 /// Into rows, or into whole groups of a 16-bit zN.
-template <class T, class Layout, Memory kTo, class Sum, bool kUnitFlag>
-KUKRI_DEVICE void StoreSums(const Tensor<T, Layout, kTo>& dst, const Tensor<Sum, Sums<kUnitFlag>, Memory::L0C>& src,
+template <class T, class Layout, Memory kTo, class Sum, class Order>
+KUKRI_DEVICE void StoreSums(const Tensor<T, Layout, kTo>& dst, const Tensor<Sum, Order, Memory::L0C>& src,
                             bool relu)
 {
     constexpr bool kRows = std::is_same_v<Layout, RowMajor>;
@@ -53,7 +36,7 @@ KUKRI_DEVICE void StoreSums(const Tensor<T, Layout, kTo>& dst, const Tensor<Sum,
     params.srcStride = src.layout.pitch;
     params.dstStride = dst.Rows() > 1 || !kRows ? dst.layout.pitch : dst.Cols();
     params.reluEn = relu;
-    params.unitFlag = kUnitFlag ? 3 : 0; // 3 frees each fractal as it is read
+    params.unitFlag = Order::kUnitFlag ? 3 : 0; // 3 frees each fractal as it is read
     if constexpr (std::is_same_v<T, half>) params.quantPre = QuantMode_t::F322F16;
     if constexpr (std::is_same_v<T, bfloat16_t>) params.quantPre = QuantMode_t::F322BF16;
     if constexpr (kRows) {

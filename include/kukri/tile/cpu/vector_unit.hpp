@@ -20,6 +20,7 @@ public:
     {
         return needs.reservedTiles > 0 && pitch <= 65536 ? Max(pitch, 2048) : 2048;
     }
+    static constexpr int64_t LeastRun(const VectorNeeds& /*needs*/) { return 1; }
     static constexpr int64_t PitchOf(int64_t cols, const VectorNeeds& /*needs*/) { return cols; }
     /// Offset by a cache line, so that tiles do not share their sets.
     static constexpr int64_t StrideOf(int64_t elements) { return RoundUp(elements, 16) + 16; }

@@ -50,10 +50,14 @@ struct ChipTiming {
 struct Chip {
     double CyclesIn(double nanoseconds) const { return nanoseconds * clockMhz / 1e3; }
     double Microseconds(double cycles) const { return cycles / clockMhz; }
+    /// The name to put beside a modelled time.
+    std::string Label() const { return calibrated ? name : name + " (uncalibrated)"; }
 
     std::string name;
     std::string soc; ///< the vendor's name for it
+    std::vector<std::string> aliases;
     int arch;        ///< the value of __NPU_ARCH__
+    bool calibrated; ///< whether measurements of its architecture stand behind its timing
     uint32_t cubeCores, vectorCores;
     double clockMhz;
     uint64_t l2Bytes, hbmBytes;
@@ -70,7 +74,11 @@ inline bool IsChipFile(std::string_view name) { return name.find_first_of("./") 
 /// Throws std::invalid_argument.
 const Chip& FindChip(std::string_view name);
 
-/// The chip of this thread's launches: the innermost `ChipScope`, else $KUKRI_CHIP, else the 910B1.
+/// The first chip of an architecture. Throws std::invalid_argument.
+const Chip& ChipOfArch(int arch);
+
+/// The chip of this thread's launches: the innermost `ChipScope`, else $KUKRI_CHIP, else the first of the
+/// architecture that the program was built for.
 const Chip& CurrentChip();
 
 class ChipScope {

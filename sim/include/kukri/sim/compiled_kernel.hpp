@@ -56,6 +56,7 @@ struct HostEntry {
     uint64_t unit;
     const DeviceEntry *entries, *entriesEnd;
     char *blockLocals, *blockLocalsEnd;
+    int arch;
 };
 
 /// Lets a kernel be launched by name.

@@ -74,7 +74,7 @@ struct Effort {
     {
         timedAs = call;
         highLevel = false;
-        repeats = patchRows = sweepCount = 0;
+        repeats = patchRows = scaleBytes = sweepCount = 0;
         laneBits = 8;
         product = {};
     }
@@ -84,6 +84,7 @@ struct Effort {
     int64_t repeats = 0; ///< or 0, for one to each 256 bytes written
     int64_t laneBits = 8;
     int64_t patchRows = 0; ///< over all fractals whose windows span several rows of the image, those rows
+    int64_t scaleBytes = 0; ///< of MX scales, which no footprint shows on their way into L0
     int sweepCount = 0;
     std::array<Sweep, kMaxSweeps> sweeps{};
     Product product{};
@@ -135,6 +136,7 @@ struct CoreId {
     uint32_t block;
     bool cube;
     uint8_t subBlock;
+    bool coupled = false; ///< a cube core that has a vector unit too
 
     /// Numbers the cores of a launch, block by block.
     uint32_t Index() const { return block * 3 + (cube ? 0 : 1 + subBlock); }

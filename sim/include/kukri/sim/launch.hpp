@@ -18,6 +18,7 @@ struct LaunchConfig {
     KernelType type;
     uint32_t blocks;
     void* stream = nullptr;
+    int arch = 0; ///< that the kernel was built for, if the launch is to be refused on another
 };
 
 /// Runs `entry(arguments)` on every core. A fault is printed, and returned by the stream's next synchronisation.

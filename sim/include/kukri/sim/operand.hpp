@@ -22,6 +22,11 @@ enum class Type : uint8_t {
     Half,
     BFloat16,
     Float,
+    Fp8E4M3,
+    Fp8E5M2,
+    Fp8E8M0,
+    Fp4E2M1,
+    Fp4E1M2,
     Other
 };
 
@@ -45,13 +50,23 @@ template <> inline constexpr Type kTypeOf<uint64_t> = Type::UInt64;
 template <> inline constexpr Type kTypeOf<half> = Type::Half;
 template <> inline constexpr Type kTypeOf<bfloat16_t> = Type::BFloat16;
 template <> inline constexpr Type kTypeOf<float> = Type::Float;
+template <> inline constexpr Type kTypeOf<simd::Float8E4M3> = Type::Fp8E4M3;
+template <> inline constexpr Type kTypeOf<simd::Float8E5M2> = Type::Fp8E5M2;
+template <> inline constexpr Type kTypeOf<simd::Float8E8M0> = Type::Fp8E8M0;
+template <> inline constexpr Type kTypeOf<simd::Float4x2E2M1> = Type::Fp4E2M1;
+template <> inline constexpr Type kTypeOf<simd::Float4x2E1M2> = Type::Fp4E1M2;
 // clang-format on
 
-/// How many bytes `count` elements take; int4 tensors hold two to a byte.
+KUKRI_SIM_CALL constexpr bool HasFourBits(Type type)
+{
+    return type == Type::Int4 || type == Type::Fp4E2M1 || type == Type::Fp4E1M2;
+}
+
+/// How many bytes `count` elements take; those of four bits lie two to a byte.
 template <class T>
 KUKRI_SIM_CALL constexpr uint64_t BytesOf(uint64_t count)
 {
-    return kTypeOf<T> == Type::Int4 ? count / 2 : count * sizeof(AscendC::PrimT<T>);
+    return HasFourBits(kTypeOf<T>) ? count / 2 : count * sizeof(AscendC::PrimT<T>);
 }
 
 struct Operand {
@@ -65,6 +80,8 @@ struct Operand {
     bool raw = false;
     static constexpr uint8_t kReadsBypassL2 = 1, kWritesBypassL2 = 2;
     uint8_t bypass = 0;
+    /// Which core of the block has the memory: 0 for the issuing one, else 1 + its place in the block.
+    uint8_t holder = 0;
 };
 
 /// An operand known only by its address, whose low half is the offset in UB.

@@ -48,7 +48,7 @@ public:
     }
 
     /// A3 answers as A2 does.
-    SocVersion GetSocVersion() const { return SocVersion::ASCEND910B; }
+    SocVersion GetSocVersion() const;
     NpuArch GetCurNpuArch() const;
 
 private:

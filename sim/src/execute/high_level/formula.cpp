@@ -12,7 +12,7 @@ void Record(Core& core, Instruction& instruction, const Matrix& matrix, bool wri
 {
     if (!matrix.Present()) return;
     core.CheckMemory(matrix.role, matrix.operand, {Memory::UB});
-    if (matrix.rows > CapacityOf(Memory::UB) || matrix.pitch > 2 * CapacityOf(Memory::UB)) {
+    if (matrix.rows > LargestOf(Memory::UB) || matrix.pitch > 2 * LargestOf(Memory::UB)) {
         core.Fail(Problem::Bounds, matrix.role, " would have ", matrix.rows, " rows of ", matrix.pitch,
                   " elements, more than UB holds");
     }

@@ -280,6 +280,7 @@ void TimeProduct(Schedule& schedule, Core& core, const Object& object, Span rows
 void Init(Object& object, const TCubeTiling* tiling)
 {
     Core& core = Enter("Matmul::Init");
+    if (core.id.coupled) core.Fail(Problem::Parameter, "the virtual NPU has no Matmul object for the ", core.generation.name);
     if (tiling == nullptr) core.Fail(Problem::Parameter, "the tiling is null");
     for (const auto& [name, extent] :
          {std::pair("baseM", tiling->baseM), {"baseN", tiling->baseN}, {"baseK", tiling->baseK}})
@@ -288,9 +289,9 @@ void Init(Object& object, const TCubeTiling* tiling)
     core.CheckMultiple("baseN", tiling->baseN, kLines);
     const auto fit = [&](Memory memory, int64_t bytes, int32_t buffers) {
         bytes *= buffers == 2 ? 2 : 1;
-        if (bytes > CapacityOf(memory))
+        if (bytes > core.Capacity(memory))
             core.Fail(Problem::Capacity, "the tiling needs ", bytes, " bytes of ", memory, ", which has ",
-                      CapacityOf(memory));
+                      core.Capacity(memory));
     };
     fit(Memory::L0A, int64_t{tiling->baseM} * tiling->baseK * object.operandBits / 8, tiling->dbL0A);
     fit(Memory::L0B, int64_t{tiling->baseN} * tiling->baseK * object.operandBits / 8, tiling->dbL0B);

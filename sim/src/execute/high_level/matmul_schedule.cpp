@@ -17,7 +17,7 @@ Operand OnChip(Memory memory, int64_t address) { return {memory, Type::Other, 1,
 Operand WorkspaceOf(const Core& caller)
 {
     constexpr uint64_t kBeyondAllocations = uint64_t{1} << 40;
-    return {Memory::GM, Type::Other, 1, kBeyondAllocations + caller.id.Index() * CapacityOf(Memory::UB)};
+    return {Memory::GM, Type::Other, 1, kBeyondAllocations + caller.id.Index() * LargestOf(Memory::UB)};
 }
 
 } // namespace

@@ -107,18 +107,29 @@ public:
         const float* a = WidenFloats(scratch[0], src0, from_, count);
         const float* b = src1 == nullptr ? nullptr : WidenFloats(scratch[1], src1, from_, count);
         const bool fused = op_ >= Op::Axpy && op_ <= Op::FusedMulAddRelu;
+        const bool flushes = core_.Has(Feature::FlushesSubnormals) && (op_ == Op::Div || (op_ <= Op::Reciprocal && op_ != Op::Abs));
+        if (flushes) a = Flushed(scratch[0], a, count);
+        if (flushes && b != nullptr) b = Flushed(scratch[1], b, count);
         float* out = to_ == Type::Float && !fused ? reinterpret_cast<float*>(dst) : scratch[2];
         fused ? Fuse(out, a, b, WidenFloats(scratch[3], dst, to_, count), count) : Evaluate(out, a, b, count);
         if (op_ == Op::AddRelu || op_ == Op::SubRelu || op_ == Op::FusedMulAddRelu || op_ == Op::AddReluCast ||
             op_ == Op::SubReluCast) {
             Apply(BinaryOp::Max, out, out, 0.0F, count);
         }
+        if (flushes) Flushed(out, out, count);
         if (IsFloating(to_)) return NarrowFloats(core_, dst, to_, out, count);
         for (int64_t i = 0; i < count; ++i)
             dst[i] = to_ == Type::Int8 ? Saturate<int8_t>(std::rint(out[i])) : Saturate<uint8_t>(std::rint(out[i]));
     }
 
 private:
+    const float* Flushed(float* out, const float* values, int64_t count) const
+    {
+        const float least = from_ == Type::Half ? 0x1p-14F : 0x1p-126F;
+        for (int64_t i = 0; i < count; ++i) out[i] = std::fabs(values[i]) < least ? values[i] * 0 : values[i];
+        return out;
+    }
+
     void Evaluate(float* out, const float* a, const float* b, int64_t count) const
     {
         switch (op_) {

@@ -15,35 +15,10 @@ using AscendC::RoundMode;
 constexpr const char* kModeNames[] = {"CAST_NONE",  "CAST_RINT",  "CAST_FLOOR", "CAST_CEIL",
                                       "CAST_ROUND", "CAST_TRUNC", "CAST_ODD"};
 
-// Sets of RoundMode.
-constexpr unsigned kNone = 1, kFive = 0x3E, kOdd = 0x40;
-
-struct Conversion {
-    Type from, to;
-    unsigned modes;
-};
-
-// clang-format off
-constexpr Conversion kConversions[] = {
-    {Type::Float, Type::Half, kNone | kFive | kOdd}, {Type::Float, Type::BFloat16, kFive},
-    {Type::Float, Type::Float, kFive}, {Type::Float, Type::Int16, kFive}, {Type::Float, Type::Int32, kFive},
-    {Type::Float, Type::Int64, kFive},
-    {Type::Half, Type::Float, kNone}, {Type::Half, Type::Int16, kFive}, {Type::Half, Type::Int32, kFive},
-    {Type::Half, Type::Int8, kNone | kFive}, {Type::Half, Type::UInt8, kNone | kFive},
-    {Type::Half, Type::Int4, kNone | kFive},
-    {Type::BFloat16, Type::Float, kNone}, {Type::BFloat16, Type::Int32, kFive},
-    {Type::Int4, Type::Half, kNone}, {Type::Int8, Type::Half, kNone}, {Type::UInt8, Type::Half, kNone},
-    {Type::Int16, Type::Half, kNone | kFive}, {Type::Int16, Type::Float, kNone},
-    {Type::Int32, Type::Float, kNone | kFive}, {Type::Int32, Type::Int16, kNone}, {Type::Int32, Type::Int64, kNone},
-    {Type::Int32, Type::Half, kNone | kFive | kOdd},
-    {Type::Int64, Type::Int32, kNone}, {Type::Int64, Type::Float, kFive},
-};
-// clang-format on
-
 void CheckConversion(Core& core, Type to, Type from, RoundMode mode)
 {
     core.CheckRange("the rounding mode", static_cast<int>(mode), 0, static_cast<int>(RoundMode::CAST_ODD));
-    for (const Conversion& conversion : kConversions) {
+    for (const Conversion& conversion : core.generation.conversions) {
         if (conversion.from != from || conversion.to != to) continue;
         if ((conversion.modes >> static_cast<int>(mode) & 1U) != 0) return;
         std::vector<const char*> legal;
@@ -53,7 +28,7 @@ void CheckConversion(Core& core, Type to, Type from, RoundMode mode)
         core.Fail(Problem::Parameter, from, " to ", to, " cannot use ", kModeNames[static_cast<int>(mode)],
                   "; it takes ", Alternatives(legal));
     }
-    core.Fail(Problem::Parameter, "this chip does not convert ", from, " to ", to, " in one step");
+    core.Fail(Problem::Parameter, "the ", core.generation.name, " does not convert ", from, " to ", to, " in one step");
 }
 
 bool Nearest(RoundMode mode) { return mode == RoundMode::CAST_NONE || mode == RoundMode::CAST_RINT; }
@@ -86,6 +61,7 @@ void FromFloats(Core& core, char* dst, Type to, const char* src, Type from, Roun
 {
     float scratch[kBatch];
     const float* values = WidenFloats(scratch, src, from, count);
+    if (kFp8.Has(to)) return NarrowFloats(core, dst, to, values, count);
     if (!IsFloating(to)) return ToIntegers(core, dst, to, values, mode, count);
     if (to == from) {
         std::transform(values, values + count, scratch,
@@ -109,7 +85,7 @@ void FromIntegers(Core& core, char* dst, Type to, const char* src, Type from, Ro
     if (!IsFloating(to)) {
         const int64_t size = SizeOf(to);
         const int64_t limit =
-            size < 8 && core.state.vector.saturateCasts ? (int64_t{1} << (8 * size - 1)) - 1 : INT64_MAX;
+            size < SizeOf(from) && core.state.vector.saturateCasts ? (int64_t{1} << (8 * size - 1)) - 1 : INT64_MAX;
         for (int64_t i = 0; i < count; ++i) {
             const int64_t value = std::clamp(integers[i], -limit - 1, limit);
             std::memcpy(dst + i * size, &value, size);
@@ -131,7 +107,7 @@ void Convert(Core& core, const Operand& dst, const Operand& src, RoundMode mode,
     const Lanes lanes(core, shape, std::max(WidthOf(dst), WidthOf(src)));
     const Elementwise call{lanes, {core, "dst", dst, lanes, shape.dst}, Stream(core, "src", src, lanes, shape.src0)};
     call.Run(core, [&](char* to, const char* from, const char* /*none*/, int64_t count) {
-        (IsFloating(src.type) ? FromFloats : FromIntegers)(core, to, dst.type, from, src.type, mode, count);
+        (IsFloating(src.type) || (kFp8 | kFp4).Has(src.type) ? FromFloats : FromIntegers)(core, to, dst.type, from, src.type, mode, count);
     });
 }
 

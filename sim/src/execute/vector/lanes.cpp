@@ -8,7 +8,7 @@ namespace kukri::sim {
 void SetMaskBits(uint64_t high, uint64_t low)
 {
     Core& core = Enter("SetVectorMask");
-    if (core.id.cube) return;
+    if (!core.HasVectorUnit()) return;
     core.state.vector.SetMask(low, high);
     if (low != UINT64_MAX || (high != UINT64_MAX && high != 0)) core.state.vector.maskSite = core.Site();
 }
@@ -16,7 +16,7 @@ void SetMaskBits(uint64_t high, uint64_t low)
 void SetMaskLanes(int64_t count, int64_t lanesPerRepeat)
 {
     Core& core = Enter("SetVectorMask");
-    if (core.id.cube) return;
+    if (!core.HasVectorUnit()) return;
     core.CheckRange("the length", count, 0, INT32_MAX);
     vec::SetLanes(core.state.vector, count, lanesPerRepeat);
     if (count < lanesPerRepeat) core.state.vector.maskSite = core.Site();
@@ -177,8 +177,8 @@ void ReadResultRegister(Core& core, uint8_t shadow)
 
 void UseScratch(Core& core)
 {
-    if (core.state.pipe.cursors[static_cast<int>(Memory::UB)] <= AscendC::TMP_UB_OFFSET) return;
-    core.Warn("on a card this call overwrites part of UB above address ", AscendC::TMP_UB_OFFSET,
+    if (core.state.pipe.cursors[static_cast<int>(Memory::UB)] <= core.generation.scratchInUb) return;
+    core.Warn("on a card this call overwrites part of UB above address ", core.generation.scratchInUb,
               ", which the TPipe has handed out");
 }
 
@@ -188,7 +188,7 @@ void UseScratch(Core& core)
 void AscendC::SetMaskCount()
 {
     kukri::sim::Core& core = kukri::sim::Enter("SetMaskCount");
-    core.state.vector.counting = !core.id.cube;
+    core.state.vector.counting = core.HasVectorUnit();
     core.state.vector.countingSite = core.Site();
 }
 

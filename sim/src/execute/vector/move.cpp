@@ -30,7 +30,7 @@ public:
     int64_t Add(int64_t index, int64_t base)
     {
         const int64_t offset = base + Load<uint32_t>(core_.Data(offsets_) + 4 * index);
-        if (offset % size_ != 0 || static_cast<int64_t>(src_.address) + offset + size_ > CapacityOf(Memory::UB)) {
+        if (offset % size_ != 0 || static_cast<int64_t>(src_.address) + offset + size_ > core_.Capacity(Memory::UB)) {
             if (core_.checker != nullptr && core_.Shadow(offsets_)[4 * index] != 0)
                 core_.Fail(Problem::Uninitialized, "nothing has written offset ", index);
             if (offset % size_ != 0)

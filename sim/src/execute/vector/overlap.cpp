@@ -27,7 +27,7 @@ private:
         }
     }
 
-    std::array<uint64_t, CapacityOf(Memory::UB) / 64> words_{};
+    std::array<uint64_t, LargestOf(Memory::UB) / 64> words_{};
 };
 
 int64_t SpanOfRepeat(const Lanes& lanes, const Stream& stream)

@@ -221,7 +221,7 @@ void ReduceTensor(ReduceType type, const Operand& dst, const Operand& src, const
     CheckOperands(core, type, dst, src, shape);
     const bool inSequence = sums && shape.form != VectorShape::Form::SetsMask;
     if (!inSequence) RequireNormalMode(core);
-    const Lanes lanes(core, shape, WidthOf(src), CapacityOf(Memory::UB) / kBlock);
+    const Lanes lanes(core, shape, WidthOf(src), LargestOf(Memory::UB) / kBlock);
     if (lanes.Empty()) return;
     const Stream from(core, "src", src, lanes, shape.src0);
     const Record record(src.elementBytes,

@@ -129,6 +129,7 @@ void Select(const Operand& dst, const Source& selector, const Operand& src0, con
                   "VSEL_TENSOR_SCALAR_MODE goes with a scalar src1, and the other modes with a tensor");
     }
     const bool reusesBits = mode == SELMODE::VSEL_CMPMASK_SPR;
+    if (!reusesBits) core.Require(Feature::SelectModes, "the modes other than VSEL_CMPMASK_SPR");
     if (!reusesBits && selector.kind == Kind::Tensor && src1.kind != Kind::Register) UseScratch(core);
     const Source bits = BitsFor(core, selector, mode);
     const Lanes lanes(core, shape, WidthOf(dst));
@@ -186,7 +187,7 @@ uint64_t Compact(const Operand& dst, const Operand& src, const Source& pattern, 
     if (byBits) core.CheckMemory("the pattern", pattern.tensor, {Memory::UB});
     byBits ? core.CheckType("the pattern", pattern.tensor, {size == 2 ? Type::UInt16 : Type::UInt32})
            : core.CheckRange("the pattern", pattern.scalar, 1, 7);
-    if (counted) core.CheckRange("mask", count, 1, CapacityOf(Memory::UB) * 8);
+    if (counted) core.CheckRange("mask", count, 1, LargestOf(Memory::UB) * 8);
     core.state.vector.ResetMask();
     core.state.vector.SetMask(count, 0);
 
@@ -205,7 +206,7 @@ uint64_t Compact(const Operand& dst, const Operand& src, const Source& pattern, 
     lanes.ForEach([&](int64_t repeat, int64_t lane) {
         const bool keeps = byBits ? BitAt(core.Data(pattern.tensor) + repeat * params.src1RepeatStride * kBlock, lane)
                                   : fixed == 7 || (fixed < 3 ? lane % 2 == fixed - 1 : lane % 4 == fixed - 3);
-        if (keeps && static_cast<int64_t>(kept.size()) <= CapacityOf(Memory::UB))
+        if (keeps && static_cast<int64_t>(kept.size()) <= LargestOf(Memory::UB))
             kept.push_back(from.Offset(repeat, lane));
     });
     instruction.Writes("dst", dst, Bytes(kept.size() * size), kBlock);

@@ -24,25 +24,55 @@ struct DataCopyParams {
     };
 };
 
-struct Nd2NzParams {
-    KUKRI_SIM_CALL Nd2NzParams() {}
-    KUKRI_SIM_CALL Nd2NzParams(uint16_t matrices, uint16_t rows, uint16_t cols, uint16_t srcMatrixPitch,
-                               uint16_t srcRowPitch, uint16_t dstGroupPitch, uint16_t dstRowPitch,
-                               uint16_t dstMatrixPitch)
-        : ndNum(matrices),
-          nValue(rows),
-          dValue(cols),
-          srcNdMatrixStride(srcMatrixPitch),
-          srcDValue(srcRowPitch),
-          dstNzC0Stride(dstGroupPitch),
-          dstNzNStride(dstRowPitch),
-          dstNzMatrixStride(dstMatrixPitch)
+} // namespace AscendC
+
+namespace kukri::sim {
+
+/// The 950 has wider fields, in which the emulator takes every chip's.
+template <class Wide, class Wider>
+struct ToFractals {
+    KUKRI_SIM_CALL ToFractals() {}
+    KUKRI_SIM_CALL ToFractals(uint16_t matrices, uint16_t rows, Wide cols, Wider srcMatrixPitch, Wider srcRowPitch,
+                              uint16_t dstGroupPitch, uint16_t dstRowPitch, Wide dstMatrixPitch)
+        : ndNum(matrices), nValue(rows), dValue(cols), srcNdMatrixStride(srcMatrixPitch), srcDValue(srcRowPitch),
+          dstNzC0Stride(dstGroupPitch), dstNzNStride(dstRowPitch), dstNzMatrixStride(dstMatrixPitch)
     {
     }
 
-    uint16_t ndNum = 0, nValue = 0, dValue = 0;
-    uint16_t srcNdMatrixStride = 0, srcDValue = 0;
-    uint16_t dstNzC0Stride = 0, dstNzNStride = 0, dstNzMatrixStride = 0;
+    KUKRI_SIM_CALL ToFractals<uint32_t, uint64_t> Widened() const
+    {
+        return {ndNum, nValue, dValue, srcNdMatrixStride, srcDValue, dstNzC0Stride, dstNzNStride, dstNzMatrixStride};
+    }
+
+    uint16_t ndNum = 0, nValue = 0;
+    Wide dValue = 0;
+    Wider srcNdMatrixStride = 0, srcDValue = 0;
+    uint16_t dstNzC0Stride = 0, dstNzNStride = 0;
+    Wide dstNzMatrixStride = 0;
+};
+
+using WideToFractals = ToFractals<uint32_t, uint64_t>;
+
+} // namespace kukri::sim
+
+namespace AscendC {
+
+using Nd2NzParams = std::conditional_t<KUKRI_SIM_ARCH == 3510, kukri::sim::WideToFractals, kukri::sim::ToFractals<uint16_t, uint16_t>>;
+
+struct Dn2NzParams {
+    KUKRI_SIM_CALL Dn2NzParams() {}
+    KUKRI_SIM_CALL Dn2NzParams(uint16_t matrices, uint16_t rows, uint32_t cols, uint64_t srcMatrixPitch, uint64_t srcColumnPitch,
+                               uint16_t dstGroupPitch, uint16_t dstRowPitch, uint32_t dstMatrixPitch)
+        : dnNum(matrices), nValue(rows), dValue(cols), srcDnMatrixStride(srcMatrixPitch), srcDValue(srcColumnPitch),
+          dstNzC0Stride(dstGroupPitch), dstNzNStride(dstRowPitch), dstNzMatrixStride(dstMatrixPitch)
+    {
+    }
+
+    uint16_t dnNum = 0, nValue = 0;
+    uint32_t dValue = 0;
+    uint64_t srcDnMatrixStride = 0, srcDValue = 0;
+    uint16_t dstNzC0Stride = 0, dstNzNStride = 0;
+    uint32_t dstNzMatrixStride = 0;
 };
 
 struct Nz2NdParamsFull {
@@ -82,7 +112,7 @@ enum class BlockMode : uint8_t {
 };
 enum class DeqScale : uint8_t { DEQ_NONE, DEQ, VDEQ, DEQ8, VDEQ8, DEQ16, VDEQ16 };
 
-/// This chip ignores every field.
+/// Only the 910 reads these, between L0C and UB.
 struct DataCopyEnhancedParams {
     KUKRI_SIM_CALL DataCopyEnhancedParams() {}
     KUKRI_SIM_CALL DataCopyEnhancedParams(BlockMode mode, DeqScale scaling, uint64_t scale, uint8_t storeMode,
@@ -130,14 +160,15 @@ struct Slices {
     const uint32_t* extents; ///< outermost first, for slices that give none
 };
 
-KUKRI_SIM_CALL void CopyBursts(const Operand& dst, const Operand& src, const AscendC::DataCopyParams& params);
+KUKRI_SIM_CALL void CopyBursts(const Operand& dst, const Operand& src, const AscendC::DataCopyParams& params, const AscendC::DataCopyEnhancedParams& enhanced = {});
 KUKRI_SIM_CALL void CopyElements(const Operand& dst, const Operand& src, uint32_t count);
-KUKRI_SIM_CALL void CopyNdToNz(const Operand& dst, const Operand& src, const AscendC::Nd2NzParams& params);
+KUKRI_SIM_CALL void CopyNdToNz(const Operand& dst, const Operand& src, const WideToFractals& params, bool fromColumns);
 KUKRI_SIM_CALL void SetAtomic(AtomicOp op, Type type);
 
 namespace cube {
 KUKRI_SIM_CALL void Fill(const Operand& dst, uint16_t repeatTimes, uint16_t blockNum, uint16_t dstGap, uint64_t value);
-}
+KUKRI_SIM_CALL void CopyToVectorCore(const Operand& dst, const Operand& src, const AscendC::DataCopyParams& params, int subBlock);
+} // namespace cube
 
 namespace vec {
 KUKRI_SIM_CALL void CopyNzToNd(const Operand& dst, const Operand& src, const AscendC::Nz2NdParamsFull& params);
@@ -154,9 +185,9 @@ namespace AscendC {
 #define KUKRI_SIM_COPIES(To, From, ...)                                                            \
     template <__VA_ARGS__>                                                                         \
     KUKRI_SIM_CALL void DataCopy(const To& dst, const From& src, const DataCopyParams& params,     \
-                                 const DataCopyEnhancedParams& = {})                               \
+                                 const DataCopyEnhancedParams& enhanced = {})                               \
     {                                                                                              \
-        kukri::sim::CopyBursts(dst, src, params);                                                  \
+        kukri::sim::CopyBursts(dst, src, params, enhanced);                                                  \
     }                                                                                              \
     template <__VA_ARGS__>                                                                         \
     KUKRI_SIM_CALL void DataCopy(const To& dst, const From& src, uint32_t count)                   \
@@ -179,13 +210,31 @@ KUKRI_SIM_COPIES(LocalTensor<T>, LocalTensor<U>, class T, class U = T)
 template <class T>
 KUKRI_SIM_CALL void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Nd2NzParams& params)
 {
-    kukri::sim::CopyNdToNz(dst, src, params);
+    kukri::sim::CopyNdToNz(dst, src, params.Widened(), false);
 }
 
 template <class T>
 KUKRI_SIM_CALL void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Nd2NzParams& params)
 {
-    kukri::sim::CopyNdToNz(dst, src, params);
+    kukri::sim::CopyNdToNz(dst, src, params.Widened(), false);
+}
+
+template <class T>
+KUKRI_SIM_CALL void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Dn2NzParams& params)
+{
+    kukri::sim::CopyNdToNz(dst, src, {params.dnNum, params.nValue, params.dValue, params.srcDnMatrixStride, params.srcDValue, params.dstNzC0Stride, params.dstNzNStride, params.dstNzMatrixStride}, true);
+}
+
+template <class T, uint8_t subBlockId = 0>
+KUKRI_SIM_CALL void DataCopyL1ToUB(const LocalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyParams& params)
+{
+    kukri::sim::cube::CopyToVectorCore(dst, src, params, subBlockId);
+}
+
+template <class T, uint8_t subBlockId = 0>
+KUKRI_SIM_CALL void DataCopyL1ToUB(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count)
+{
+    DataCopyL1ToUB<T, subBlockId>(dst, src, {1, static_cast<uint16_t>(kukri::sim::BytesOf<T>(count) / 32), 0, 0});
 }
 
 template <class T>

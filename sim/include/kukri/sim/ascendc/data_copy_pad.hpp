@@ -44,10 +44,10 @@ struct DataCopyPadParams : DataCopyPadExtParams<uint64_t> {
 namespace kukri::sim::vec {
 
 KUKRI_SIM_CALL void LoadPadded(const Operand& dst, const Operand& src, const AscendC::DataCopyExtParams& params,
-                               const AscendC::DataCopyPadParams& padding);
+                               const AscendC::DataCopyPadParams& padding, bool compact = false);
 KUKRI_SIM_CALL void StoreBytes(const Operand& dst, const Operand& src, const AscendC::DataCopyExtParams& params);
 KUKRI_SIM_CALL void StageToL1(const Operand& dst, const Operand& src, const AscendC::DataCopyExtParams& params,
-                              const AscendC::Nd2NzParams& layout);
+                              const WideToFractals& layout);
 KUKRI_SIM_CALL void SetPadValue(uint64_t bits);
 
 KUKRI_SIM_CALL inline AscendC::DataCopyExtParams Widened(const AscendC::DataCopyParams& params)
@@ -59,13 +59,20 @@ KUKRI_SIM_CALL inline AscendC::DataCopyExtParams Widened(const AscendC::DataCopy
 
 namespace AscendC {
 
+enum class PaddingMode : uint8_t { Normal, Compact };
+
+template <class T, PaddingMode mode>
+KUKRI_SIM_CALL void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyExtParams& params,
+                                const DataCopyPadExtParams<PrimT<T>>& padding)
+{
+    kukri::sim::vec::LoadPadded(dst, src, params, {padding.isPad, padding.leftPadding, padding.rightPadding, kukri::sim::BitsOf(padding.paddingValue)}, mode == PaddingMode::Compact);
+}
+
 template <class T, class U = PrimT<T>>
 KUKRI_SIM_CALL void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyExtParams& params,
                                 const DataCopyPadExtParams<PrimT<T>>& padding)
 {
-    kukri::sim::vec::LoadPadded(
-        dst, src, params,
-        {padding.isPad, padding.leftPadding, padding.rightPadding, kukri::sim::BitsOf(padding.paddingValue)});
+    DataCopyPad<T, PaddingMode::Normal>(dst, src, params, padding);
 }
 
 template <class T>
@@ -91,14 +98,14 @@ template <class T>
 KUKRI_SIM_CALL void DataCopyPad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyExtParams& params,
                                 const Nd2NzParams& layout)
 {
-    kukri::sim::vec::StageToL1(dst, src, params, layout);
+    kukri::sim::vec::StageToL1(dst, src, params, layout.Widened());
 }
 
 template <class T>
 KUKRI_SIM_CALL void DataCopyPad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyParams& params,
                                 const Nd2NzParams& layout)
 {
-    kukri::sim::vec::StageToL1(dst, src, kukri::sim::vec::Widened(params), layout);
+    kukri::sim::vec::StageToL1(dst, src, kukri::sim::vec::Widened(params), layout.Widened());
 }
 
 template <class T, TPosition position = TPosition::MAX>

@@ -1,4 +1,4 @@
-// The loads into L0A and L0B.
+// The loads of whole fractals into L0A and L0B.
 #pragma once
 
 #include "kukri/sim/ascendc/tensor.hpp"
@@ -44,120 +44,67 @@ struct LoadData2dTransposeParams {
     uint8_t addrMode = 0;
 };
 
+/// Its start and its source's pitch count fractals, not squares.
+struct LoadData2dTransposeParamsV2 {
+    KUKRI_SIM_CALL LoadData2dTransposeParamsV2() {}
+    KUKRI_SIM_CALL LoadData2dTransposeParamsV2(uint16_t start, uint8_t repeats, uint16_t srcPitch, uint16_t gap,
+                                               uint16_t dstFractalGap, uint16_t srcFractalGap, uint8_t mode = 0)
+        : startIndex(start), repeatTimes(repeats), srcStride(srcPitch), dstGap(gap), dstFracGap(dstFractalGap), srcFracGap(srcFractalGap), addrMode(mode)
+    {
+    }
+
+    uint16_t startIndex = 0;
+    uint8_t repeatTimes = 0;
+    uint16_t srcStride = 0, dstGap = 0, dstFracGap = 0, srcFracGap = 0;
+    uint8_t addrMode = 0;
+};
+
+struct LoadData2DParamsV2 {
+    KUKRI_SIM_CALL LoadData2DParamsV2() {}
+    KUKRI_SIM_CALL LoadData2DParamsV2(uint32_t mStart, uint32_t kStart, uint16_t mCount, uint16_t kCount, int32_t srcPitch,
+                                      uint16_t dstPitch, bool transpose, uint8_t sidIn)
+        : mStartPosition(mStart), kStartPosition(kStart), mStep(mCount), kStep(kCount), srcStride(srcPitch), dstStride(dstPitch), ifTranspose(transpose), sid(sidIn)
+    {
+    }
+
+    uint32_t mStartPosition = 0, kStartPosition = 0;
+    uint16_t mStep = 0, kStep = 0;
+    int32_t srcStride = 0;
+    uint16_t dstStride = 0;
+    bool ifTranspose = false;
+    uint8_t sid = 0;
+};
+
+struct LoadData2DMxParams {
+    KUKRI_SIM_CALL LoadData2DMxParams() {}
+    KUKRI_SIM_CALL LoadData2DMxParams(uint16_t xStart, uint16_t yStart, uint8_t xCount, uint8_t yCount, uint16_t srcPitch, uint16_t dstPitch)
+        : xStartPosition(xStart), yStartPosition(yStart), xStep(xCount), yStep(yCount), srcStride(srcPitch), dstStride(dstPitch)
+    {
+    }
+
+    uint16_t xStartPosition = 0, yStartPosition = 0;
+    uint8_t xStep = 0, yStep = 0;
+    uint16_t srcStride = 0, dstStride = 0;
+};
+
 } // namespace AscendC
 
 namespace kukri::sim {
 
-/// The fields of LoadData3DParamsV2 that do not depend on the element type.
-struct Load3DFields {
-    uint8_t padList[4] = {}; // left, right, top, bottom
-    uint16_t l1H = 0, l1W = 0, channelSize = 0;
-    uint16_t kExtension = 0, mExtension = 0, kStartPt = 0, mStartPt = 0;
-    uint8_t strideW = 1, strideH = 1, filterW = 1, filterH = 1, dilationFilterW = 1, dilationFilterH = 1;
-    bool enTranspose = false, enSmallK = false, filterSizeW = false, filterSizeH = false, fMatrixCtrl = false;
-};
-
 namespace cube {
 KUKRI_SIM_CALL void Load2D(const Operand& dst, const Operand& src, const AscendC::LoadData2DParams& params);
 KUKRI_SIM_CALL void LoadSquares(const Operand& dst, const Operand& src,
-                                const AscendC::LoadData2dTransposeParams& params);
+                                const AscendC::LoadData2dTransposeParamsV2& params, bool inFractals);
+KUKRI_SIM_CALL void LoadRectangle(const Operand& dst, const Operand& src, const AscendC::LoadData2DParamsV2& params);
+KUKRI_SIM_CALL void LoadScaled(const Operand& dst, const Operand& src, const Operand& scales,
+                               const AscendC::LoadData2DParamsV2& params, const AscendC::LoadData2DMxParams& tiles);
 KUKRI_SIM_CALL void LoadSparse(const Operand& dst, const Operand& src, const Operand& indices,
                                const AscendC::LoadData2DParams& params);
-KUKRI_SIM_CALL void Load3D(const Operand& dst, const Operand& src, const Load3DFields& params, bool setImage);
 } // namespace cube
-
-KUKRI_SIM_CALL void SetLoadPadding(uint64_t bits);
 
 } // namespace kukri::sim
 
 namespace AscendC {
-
-template <class T>
-struct LoadData3DParamsV2 : kukri::sim::Load3DFields {
-    KUKRI_SIM_CALL LoadData3DParamsV2() {}
-    KUKRI_SIM_CALL LoadData3DParamsV2(const uint8_t pads[4], uint16_t height, uint16_t width, uint16_t channels,
-                                      uint16_t kExtent, uint16_t mExtent, uint16_t kStart, uint16_t mStart,
-                                      uint8_t stepW, uint8_t stepH, uint8_t tapsW, uint8_t tapsH, uint8_t dilationW,
-                                      uint8_t dilationH, bool transpose, bool smallK, T pad, bool wideFilter = false,
-                                      bool tallFilter = false, bool rightImage = false)
-        : Load3DFields{{pads[0], pads[1], pads[2], pads[3]},
-                       height,
-                       width,
-                       channels,
-                       kExtent,
-                       mExtent,
-                       kStart,
-                       mStart,
-                       stepW,
-                       stepH,
-                       tapsW,
-                       tapsH,
-                       dilationW,
-                       dilationH,
-                       transpose,
-                       smallK,
-                       wideFilter,
-                       tallFilter,
-                       rightImage},
-          padValue(pad)
-    {
-    }
-
-    T padValue{};
-};
-
-struct LoadData3DParamsV2Pro {
-    KUKRI_SIM_CALL LoadData3DParamsV2Pro() {}
-    KUKRI_SIM_CALL LoadData3DParamsV2Pro(uint16_t channels, bool transpose, bool smallK, bool wideFilter,
-                                         bool tallFilter, bool rightImage, uint64_t window, uint64_t filter)
-        : channelSize(channels),
-          enTranspose(transpose),
-          enSmallK(smallK),
-          filterSizeW(wideFilter),
-          filterSizeH(tallFilter),
-          fMatrixCtrl(rightImage),
-          extConfig(window),
-          filterConfig(filter)
-    {
-    }
-
-    uint16_t channelSize = 0;
-    bool enTranspose = false, enSmallK = false, filterSizeW = false, filterSizeH = false, fMatrixCtrl = false;
-    uint64_t extConfig = 0, filterConfig = 0x010101010101;
-};
-
-struct LoadDataRepeatParam {
-    KUKRI_SIM_CALL LoadDataRepeatParam() {}
-    KUKRI_SIM_CALL LoadDataRepeatParam(uint16_t pitch, uint8_t windows, uint8_t mode)
-        : repeatStride(pitch), repeatTime(windows), repeatMode(mode)
-    {
-    }
-
-    uint16_t repeatStride = 0;
-    uint8_t repeatTime = 1, repeatMode = 0, reserved = 0;
-};
-
-struct IsResetLoad3dConfig {
-    KUKRI_SIM_CALL constexpr IsResetLoad3dConfig(bool setImage, bool setPadding)
-        : isSetFMatrix(setImage), isSetPadding(setPadding)
-    {
-    }
-
-    bool isSetFMatrix, isSetPadding;
-};
-inline constexpr IsResetLoad3dConfig IS_RESER_LOAD3D_DEFAULT_CONFIG{true, true};
-
-enum class FmatrixMode : uint8_t { FMATRIX_LEFT, FMATRIX_RIGHT };
-
-KUKRI_SIM_CALL void SetFmatrix(uint16_t l1H, uint16_t l1W, const uint8_t padList[4], const FmatrixMode& mode);
-KUKRI_SIM_CALL void SetLoadDataRepeat(const LoadDataRepeatParam& params);
-KUKRI_SIM_CALL void SetLoadDataBoundary(uint32_t bytes);
-
-template <class T>
-KUKRI_SIM_CALL void SetLoadDataPaddingValue(T value)
-{
-    kukri::sim::SetLoadPadding(kukri::sim::BitsOf(value));
-}
 
 template <class T>
 KUKRI_SIM_CALL void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData2DParams& params)
@@ -171,40 +118,6 @@ KUKRI_SIM_CALL void LoadData(const LocalTensor<T>& dst, const GlobalTensor<T>& s
     kukri::sim::cube::Load2D(dst, src, params);
 }
 
-template <class T, const IsResetLoad3dConfig& config = IS_RESER_LOAD3D_DEFAULT_CONFIG, class U = PrimT<T>>
-KUKRI_SIM_CALL void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData3DParamsV2<U>& params)
-{
-    if constexpr (config.isSetPadding) SetLoadDataPaddingValue(params.padValue);
-    kukri::sim::cube::Load3D(dst, src, params, config.isSetFMatrix);
-}
-
-template <class T>
-KUKRI_SIM_CALL void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData3DParamsV2Pro& params)
-{
-    const uint64_t window = params.extConfig, filter = params.filterConfig;
-    kukri::sim::cube::Load3D(dst, src,
-                             {{},
-                              0,
-                              0,
-                              params.channelSize,
-                              uint16_t(window),
-                              uint16_t(window >> 16),
-                              uint16_t(window >> 32),
-                              uint16_t(window >> 48),
-                              uint8_t(filter),
-                              uint8_t(filter >> 8),
-                              uint8_t(filter >> 16),
-                              uint8_t(filter >> 24),
-                              uint8_t(filter >> 32),
-                              uint8_t(filter >> 40),
-                              params.enTranspose,
-                              params.enSmallK,
-                              params.filterSizeW,
-                              params.filterSizeH,
-                              params.fMatrixCtrl},
-                             false);
-}
-
 template <class T = int8_t, class U = uint8_t>
 KUKRI_SIM_CALL void LoadDataWithSparse(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                                        const LocalTensor<U>& indices, const LoadData2DParams& params)
@@ -216,7 +129,32 @@ template <class T>
 KUKRI_SIM_CALL void LoadDataWithTranspose(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                                           const LoadData2dTransposeParams& params)
 {
-    kukri::sim::cube::LoadSquares(dst, src, params);
+    kukri::sim::cube::LoadSquares(dst, src, {params.startIndex, params.repeatTimes, params.srcStride, params.dstGap, params.dstFracGap, 0, params.addrMode}, false);
+}
+
+template <class T>
+KUKRI_SIM_CALL void LoadDataWithTranspose(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData2dTransposeParamsV2& params)
+{
+    kukri::sim::cube::LoadSquares(dst, src, params, true);
+}
+
+template <class T>
+KUKRI_SIM_CALL void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData2DParamsV2& params)
+{
+    kukri::sim::cube::LoadRectangle(dst, src, params);
+}
+
+template <class T>
+KUKRI_SIM_CALL void LoadData(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const LoadData2DParamsV2& params)
+{
+    kukri::sim::cube::LoadRectangle(dst, src, params);
+}
+
+template <class T, class U = T, class Scale = fp8_e8m0_t>
+KUKRI_SIM_CALL void LoadData(const LocalTensor<U>& dst, const LocalTensor<T>& src, const LocalTensor<Scale>& scales,
+                             const LoadData2DParamsV2& params, const LoadData2DMxParams& tiles)
+{
+    kukri::sim::cube::LoadScaled(dst, src, scales, params, tiles);
 }
 
 } // namespace AscendC

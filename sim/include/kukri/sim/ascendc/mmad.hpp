@@ -32,6 +32,7 @@ struct MmadParams {
     bool kDirectionAlign = false;
     bool cmatrixSource = false;
     bool cmatrixInitVal = true;
+    bool disableGemv = false; ///< the 950's
 };
 
 } // namespace AscendC
@@ -39,6 +40,8 @@ struct MmadParams {
 namespace kukri::sim::cube {
 KUKRI_SIM_CALL void Mmad(const Operand& dst, const Operand& a, const Operand& b, const Operand* bias,
                          const AscendC::MmadParams& params);
+KUKRI_SIM_CALL void MmadScaled(const Operand& dst, const Operand& a, const Operand& b, const Operand* bias,
+ const AscendC::MmadParams& params);
 KUKRI_SIM_CALL void MmadSparse(const Operand& dst, const Operand& a, const Operand& b,
                                const AscendC::MmadParams& params);
 } // namespace kukri::sim::cube
@@ -58,6 +61,20 @@ KUKRI_SIM_CALL void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& a, con
 {
     const kukri::sim::Operand start = bias;
     kukri::sim::cube::Mmad(dst, a, b, &start, params);
+}
+
+template <class T, class U, class S>
+KUKRI_SIM_CALL void MmadMx(const LocalTensor<T>& dst, const LocalTensor<U>& a, const LocalTensor<S>& b, const MmadParams& params)
+{
+    kukri::sim::cube::MmadScaled(dst, a, b, nullptr, params);
+}
+
+template <class T, class U, class S, class V>
+KUKRI_SIM_CALL void MmadMx(const LocalTensor<T>& dst, const LocalTensor<U>& a, const LocalTensor<S>& b,
+                           const LocalTensor<V>& bias, const MmadParams& params)
+{
+    const kukri::sim::Operand start = bias;
+    kukri::sim::cube::MmadScaled(dst, a, b, &start, params);
 }
 
 template <class T = int32_t, class U = int8_t>

@@ -34,9 +34,12 @@ enum class Hardware : uint8_t { GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF, MAX };
 
 namespace kukri::sim {
 
-KUKRI_SIM_CALL constexpr Memory MemoryOf(AscendC::TPosition position)
+/// On a `coupled` core, results and biases pass through UB.
+KUKRI_SIM_CALL constexpr Memory MemoryOf(AscendC::TPosition position, bool coupled)
 {
     using P = AscendC::TPosition;
+    if (coupled && (position == P::CO2 || position == P::C1)) return Memory::UB;
+    if (coupled && position == P::C2) return Memory::L0C;
     switch (position) {
         case P::GM:
         case P::CO2: return Memory::GM;

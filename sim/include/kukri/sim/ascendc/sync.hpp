@@ -52,7 +52,7 @@ KUKRI_SIM_CALL void SetFlag(AscendC::HardEvent event, int32_t id);
 KUKRI_SIM_CALL void WaitFlag(AscendC::HardEvent event, int32_t id);
 KUKRI_SIM_CALL void PipeBarrier(pipe_t pipe);
 KUKRI_SIM_CALL void CrossCoreSetFlag(int mode, pipe_t pipe, uint16_t id);
-KUKRI_SIM_CALL void CrossCoreWaitFlag(uint16_t id);
+KUKRI_SIM_CALL void CrossCoreWaitFlag(uint16_t id, int mode = 0, pipe_t pipe = PIPE_S);
 KUKRI_SIM_CALL AscendC::HardEvent EventBetween(pipe_t from, pipe_t to);
 KUKRI_SIM_CALL void SyncAll(bool vectorsOnly);
 KUKRI_SIM_CALL void SyncThroughMemory(const Operand& gm, const Operand& ub, int32_t cores, bool vectorsOnly);
@@ -98,7 +98,7 @@ KUKRI_SIM_CALL void CrossCoreSetFlag(uint16_t id)
 template <uint8_t mode = 0, pipe_t pipe = PIPE_S>
 KUKRI_SIM_CALL void CrossCoreWaitFlag(uint16_t id)
 {
-    kukri::sim::CrossCoreWaitFlag(id);
+    kukri::sim::CrossCoreWaitFlag(id, mode, pipe);
 }
 
 /// The virtual NPU's flags need no address.

@@ -1,4 +1,4 @@
-// Atlas A2 as a device, through ACL. Only the launch syntax differs between a card and the virtual NPU.
+// An NPU as a device, through ACL. Only the launch syntax differs between a card and the virtual NPU.
 #pragma once
 
 #include "acl/acl.h"
@@ -12,50 +12,56 @@
 namespace kukri {
 
 template <>
-struct ThisCore<Arch::AtlasA2> {
-    KUKRI_DEVICE static int64_t Index() { return AscendC::GetBlockIdx() / AscendC::GetTaskRatio(); }
+struct ThisCore<Arch::Npu> {
+    KUKRI_DEVICE static int64_t Index() { return AscendC::GetBlockIdx() / Ratio(); }
     KUKRI_DEVICE static int64_t Count() { return AscendC::GetBlockNum(); }
     KUKRI_DEVICE static bool HasMatrixUnit()
     {
-        bool cube = false;
+        bool cube = Arch::Npu::kCoupled;
         if ASCEND_IS_AIC {
             cube = true;
         }
         return cube;
     }
-    KUKRI_DEVICE static bool HasVectorUnit() { return !HasMatrixUnit(); }
+    KUKRI_DEVICE static bool HasVectorUnit() { return Arch::Npu::kCoupled || !HasMatrixUnit(); }
     KUKRI_DEVICE static int64_t VectorIndex() { return AscendC::GetBlockIdx(); }
-    KUKRI_DEVICE static int64_t VectorCount() { return Count() * AscendC::GetTaskRatio(); }
+    KUKRI_DEVICE static int64_t VectorCount() { return Count() * Ratio(); }
     KUKRI_DEVICE static void Abort(const char* reason)
     {
         AscendC::printf("Kukri: %s\n", reason);
         AscendC::Trap();
     }
+
+    /// Clears the modes that an earlier kernel may have left on.
+    KUKRI_DEVICE static void Start() { Arch::Npu::kCoupled ? AscendC::SetAtomicNone() : AscendC::InitSocState(); }
+
+private:
+    KUKRI_DEVICE static int64_t Ratio() { return Arch::Npu::kCoupled ? 1 : AscendC::GetTaskRatio(); }
 };
 
 template <class Kernel>
 __global__ __cube__ void CubeKernelEntry(typename Kernel::Params params)
 {
-    AscendC::InitSocState();
+    ThisCore<Arch::Npu>::Start();
     Kernel{}(params);
 }
 
 template <class Kernel>
 __global__ __vector__ void VectorKernelEntry(typename Kernel::Params params)
 {
-    AscendC::InitSocState();
+    ThisCore<Arch::Npu>::Start();
     Kernel{}(params);
 }
 
 template <class Kernel>
 __global__ __mix__(1, 2) void MixedKernelEntry(typename Kernel::Params params)
 {
-    AscendC::InitSocState();
+    ThisCore<Arch::Npu>::Start();
     Kernel{}(params);
 }
 
 template <>
-struct Runtime<Arch::AtlasA2> {
+struct Runtime<Arch::Npu> {
     static int CoreCount()
     {
         const auto* platform = platform_ascendc::PlatformAscendCManager::GetInstance();
@@ -77,11 +83,11 @@ struct Runtime<Arch::AtlasA2> {
 #if defined(KUKRI_SIM) && !defined(KUKRI_SIM_PASS) // an ordinary compiler has no <<<>>>
         const auto blocks = static_cast<uint32_t>(cores);
         if constexpr (kCores == Cores::Cube)
-            sim::Launch({sim::kCubeKernel, blocks, stream}, CubeKernelEntry<Kernel>, params);
+            sim::Launch({sim::kCubeKernel, blocks, stream, KUKRI_ARCH}, CubeKernelEntry<Kernel>, params);
         if constexpr (kCores == Cores::Vector)
-            sim::Launch({sim::kVectorKernel, blocks, stream}, VectorKernelEntry<Kernel>, params);
+            sim::Launch({sim::kVectorKernel, blocks, stream, KUKRI_ARCH}, VectorKernelEntry<Kernel>, params);
         if constexpr (kCores == Cores::Mixed)
-            sim::Launch({sim::kMixedKernel, blocks, stream}, MixedKernelEntry<Kernel>, params);
+            sim::Launch({sim::kMixedKernel, blocks, stream, KUKRI_ARCH}, MixedKernelEntry<Kernel>, params);
 #else
         if constexpr (kCores == Cores::Cube) CubeKernelEntry<Kernel><<<cores, nullptr, stream>>>(params);
         if constexpr (kCores == Cores::Vector) VectorKernelEntry<Kernel><<<cores, nullptr, stream>>>(params);

@@ -26,6 +26,8 @@ KUKRI_HOST_DEVICE constexpr AscendC::HardEvent EventBetween()
                   {Pipe::V, Pipe::MTE3, Event::V_MTE3, Event::MTE3_V},
                   {Pipe::MTE2, Pipe::MTE3, Event::MTE2_MTE3, Event::MTE3_MTE2},
                   {Pipe::FIX, Pipe::MTE1, Event::FIX_MTE1, Event::MTE1_FIX},
+                  {Pipe::M, Pipe::V, Event::M_V, Event::V_M},
+                  {Pipe::MTE2, Pipe::S, Event::MTE2_S, Event::S_MTE2},
                   {Pipe::V, Pipe::S, Event::V_S, Event::S_V},
                   {Pipe::S, Pipe::MTE3, Event::S_MTE3, Event::MTE3_S}};
     for (const auto& link : kLinks) {
@@ -90,6 +92,14 @@ private:
     Plan plan_;
     int produced_ = 0, consumed_ = 0;
 };
+
+/// What pipe kTo is given from now on waits for what kFrom has been given so far. For a chip that spares an event id.
+template <Pipe kFrom, Pipe kTo>
+KUKRI_DEVICE void Order()
+{
+    AscendC::SetFlag<detail::EventBetween<kFrom, kTo>()>(Arch::Npu::kEventIds);
+    AscendC::WaitFlag<detail::EventBetween<kFrom, kTo>()>(Arch::Npu::kEventIds);
+}
 
 /// Waits for all pipes on entry and on exit, so that the code around a scope cannot race with the code inside it.
 class Quiescent {

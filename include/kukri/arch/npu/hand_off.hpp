@@ -1,9 +1,9 @@
-// The rings between a cube core and its vector cores. They share only GM, so the slots lie in a workspace, few enough
+// The rings between a cube core and its vector cores. On Atlas A2 they share only GM, so the slots lie in a workspace, few enough
 // to stay in L2, and cross-core flags count the full and the free ones. As with `Ring`, a stage's scope is the
 // synchronisation. Together, the classes of this file use cross-core flags 0 to 4.
 #pragma once
 
-#include "kukri/arch/atlas_a2/ring.hpp"
+#include "kukri/arch/npu/ring.hpp"
 #include "kukri/arch/runtime.hpp"
 
 namespace kukri {
@@ -15,7 +15,8 @@ constexpr uint8_t kWithinBlock = 2; // the mode of a cross-core flag
 template <class T, bool kFromCube>
 class CrossCoreRing {
 public:
-    static constexpr int kStages = Arch::AtlasA2::kHandOffStages;
+    static constexpr int kStages = Arch::Npu::kHandOffStages;
+    static constexpr int64_t kBytes = 0; ///< of UB
 
     template <bool kProducer>
     class Stage {
@@ -36,6 +37,8 @@ public:
 
         KUKRI_DEVICE __gm__ T* Data() const& { return data_; }
         void Data() const&& = delete;
+        /// The slot from `offset` on, as a matrix.
+        KUKRI_DEVICE Tensor<T, RowMajor> View(const RowMajor& layout, int64_t offset = 0) const& { return {{data_ + offset}, layout}; }
 
     private:
         __gm__ T* data_;
@@ -61,7 +64,7 @@ public:
     [[nodiscard]] KUKRI_DEVICE Stage<false> Consume() { return Stage<false>(*this); }
 
 private:
-    using Core = ThisCore<Arch::AtlasA2>;
+    using Core = ThisCore<Arch::Npu>;
     static constexpr uint16_t kFull = kFromCube ? 0 : 2, kFree = kFull + 1;
 
     __gm__ T* slots_;
@@ -81,7 +84,7 @@ using VectorToCubeRing = detail::CrossCoreRing<T, false>;
 KUKRI_DEVICE void PublishCubeStores()
 {
     constexpr uint16_t kStored = 4;
-    if (ThisCore<Arch::AtlasA2>::HasMatrixUnit())
+    if (ThisCore<Arch::Npu>::HasMatrixUnit())
         return AscendC::CrossCoreSetFlag<detail::kWithinBlock, PIPE_FIX>(kStored);
     AscendC::CrossCoreWaitFlag(kStored);
     AscendC::SyncAll<true>();

@@ -1,7 +1,7 @@
 // Transposes a matrix of 16-bit or 32-bit words within UB.
 #pragma once
 
-#include "kukri/tile/atlas_a2/vector.hpp"
+#include "kukri/tile/npu/vector.hpp"
 
 namespace kukri::detail {
 

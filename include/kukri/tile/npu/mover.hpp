@@ -2,14 +2,14 @@
 // unit transposes and pads.
 #pragma once
 
-#include "kukri/tile/atlas_a2/runs.hpp"
-#include "kukri/tile/atlas_a2/turn.hpp"
+#include "kukri/tile/npu/run_copy.hpp"
+#include "kukri/tile/npu/turn.hpp"
 #include "kukri/tile/layout_pieces.hpp"
 
 namespace kukri::detail {
 
 template <class T>
-class TileMover<Arch::AtlasA2, T> {
+class TileMover<Arch::Npu, T> {
     using Bits = BitsOf<T>;
     using Place = Address<Bits, Memory::UB>;
     using Slot = Buffer<Bits, RowMajor, Memory::UB>;
@@ -21,7 +21,7 @@ public:
     static constexpr int64_t kElements = 32768 / sizeof(T), kSide = 128;
     static constexpr int64_t kElementsPerCore = 4096;
 
-    KUKRI_DEVICE explicit TileMover(int64_t /*outputBytes*/, MemoryPlan<Arch::AtlasA2> plan = {})
+    KUKRI_DEVICE explicit TileMover(int64_t /*outputBytes*/, MemoryPlan<Arch::Npu> plan = {})
         : loads_(Loads(plan, kRoom)), stores_(Stores(plan, kRoom))
     {
     }

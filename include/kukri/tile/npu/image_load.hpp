@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kukri/core/slide.hpp"
-#include "kukri/tile/atlas_a2/copy.hpp"
+#include "kukri/tile/npu/copy.hpp"
 
 namespace kukri {
 
@@ -21,8 +21,8 @@ struct Unfolded {
     }
 };
 
-template <class T>
-KUKRI_DEVICE void Copy(const Tensor<T, zZ<T>, Memory::L0A>& dst, const Unfolded<T>& src)
+template <class T, class Layout>
+KUKRI_DEVICE void Copy(const Tensor<T, Layout, Memory::L0A>& dst, const Unfolded<T>& src)
 {
     if (src.down.extent == 0 || src.across.extent == 0) return Clear(dst);
     AscendC::LoadData3DParamsV2<T> params;
@@ -41,13 +41,7 @@ KUKRI_DEVICE void Copy(const Tensor<T, zZ<T>, Memory::L0A>& dst, const Unfolded<
     params.dilationFilterW = src.across.dilation;
     params.kStartPt = src.col;
     params.kExtension = dst.Cols();
-    // The load leaves no gap between rows of fractals, and a 32-bit tile may have one.
-    const int64_t most = dst.layout.pitch == dst.Cols() ? dst.Rows() : Fractal<T>::kLines;
-    for (int64_t row = 0; row < dst.Rows(); row += most) {
-        params.mStartPt = src.row + row;
-        params.mExtension = Min(most, dst.Rows() - row);
-        AscendC::LoadData(detail::Native(dst.address + row * dst.layout.pitch), detail::Native(src.image), params);
-    }
+    detail::LoadWindows(dst, src.image, params, src.row);
 }
 
 } // namespace kukri

@@ -3,7 +3,11 @@
 #pragma once
 
 #include "kukri/simd/series.hpp"
-#include "kukri/tile/atlas_a2/vector.hpp"
+#if KUKRI_ARCH == 1001
+#include "kukri/tile/ascend_910/instructions.hpp"
+#else
+#include "kukri/tile/atlas_a2/instructions.hpp"
+#endif
 
 namespace kukri::detail {
 
@@ -93,15 +97,15 @@ public:
 
         // `whole` becomes the nearest number of quarter turns, and y the angle from there.
         Binary<Op::Mul>(t, y, Phase::kPerRadian);
-        Convert(As<int32_t>(whole.address), t.address, Flat(y));
-        OnIntegers<WithTile<Op::Add>>(whole, whole, AsLocalTensor<int32_t>(phase));
-        OnIntegers<WithScalar<Op::Add>>(whole, whole, kQuarter / 2);
-        OnIntegers<ShiftRight>(whole, whole, 30);
-        OnIntegers<WithScalar<Op::Mul>>(t, whole, kQuarter);
-        OnIntegers<WithTile<Op::Sub>>(phase, phase, AsLocalTensor<int32_t>(t));
+        ToIntegers<false>(whole, t);
+        OnIntegers<Op::Add>(whole, whole, phase);
+        OnIntegers<Op::Add>(whole, whole, kQuarter / 2);
+        TopTwoBits(whole);
+        OnIntegers<Op::Mul>(t, whole, kQuarter);
+        OnIntegers<Op::Sub>(phase, phase, t);
         Convert(t.address, As<int32_t>(phase.address), Flat(y));
         AddScaled(y, t, Phase::kRadians);
-        OnIntegers<WithScalar<Op::Add>>(whole, whole, quarters);
+        OnIntegers<Op::Add>(whole, whole, quarters);
 
         const Tile& square = phase;
         const Tile& sine = rest;
@@ -116,25 +120,10 @@ public:
     }
 
 private:
-    struct ShiftRight {
-        template <class... Arguments>
-        KUKRI_DEVICE static void Issue(const Arguments&... arguments)
-        {
-            AscendC::ShiftRight(arguments...);
-        }
-    };
-
-    template <class Instruction, class Second>
-    KUKRI_DEVICE static void OnIntegers(const Tile& dst, const Tile& a, const Second& b)
-    {
-        Instruction::Issue(AsLocalTensor<int32_t>(dst), AsLocalTensor<int32_t>(a), b, Flat(dst));
-        AwaitVectorUnit();
-    }
-
     /// Whether the bit is set that a product with `toTop` moves to the sign's place.
     KUKRI_DEVICE static void TestBit(const Tile& condition, const Tile& integers, int32_t toTop, const Tile& t)
     {
-        OnIntegers<WithScalar<Op::Mul>>(condition, integers, toTop);
+        OnIntegers<Op::Mul>(condition, integers, toTop);
         Convert(t.address, As<int32_t>(condition.address), Flat(t));
         Compare<Relation::Less>(condition, t, 0.0F);
     }
@@ -147,14 +136,12 @@ private:
         constexpr float kRest = Phase::kRest[kPlace];
         constexpr int32_t kWhole = Phase::kWhole[kPlace];
         Binary<Op::Mul>(t, x, 1 / kUnit);
-        AscendC::Cast(AsLocalTensor<int32_t>(digit), Native(t.address),
-                      kPlace == 0 ? AscendC::RoundMode::CAST_RINT : AscendC::RoundMode::CAST_TRUNC, Flat(x));
-        AwaitVectorUnit();
+        ToIntegers<(kPlace > 0)>(digit, t);
         Convert(t.address, As<int32_t>(digit.address), Flat(x));
         AddScaled(x, t, -kUnit);
         AddScaled(rest, t, kRest);
-        OnIntegers<WithScalar<Op::Mul>>(digit, digit, kWhole);
-        OnIntegers<WithTile<Op::Add>>(phase, phase, AsLocalTensor<int32_t>(digit));
+        OnIntegers<Op::Mul>(digit, digit, kWhole);
+        OnIntegers<Op::Add>(phase, phase, digit);
         if constexpr (kPlace > 0) TakeDigits<kPlace - 1>(x, digit, t, phase, rest);
     }
 

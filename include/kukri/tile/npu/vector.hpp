@@ -1,23 +1,23 @@
-// The vector unit's instructions, on tiles of floats. Each operation ends with the barrier that the next one needs.
+// The instructions of every chip's vector unit, on tiles of floats. Each operation ends with the barrier that the next one needs.
 // A condition is a bit for each element, at the start of a tile's buffer.
 #pragma once
 
-#include "kukri/arch/atlas_a2/hand_off.hpp"
-#include "kukri/tile/atlas_a2/native.hpp"
+#include "kukri/arch/npu/hand_off.hpp"
+#include "kukri/tile/npu/native.hpp"
 #include "kukri/tile/vector_tile.hpp"
 
 namespace kukri {
 
 /// A tile as Ascend C's tensor, for instructions that the library does not wrap.
 template <class T = float>
-KUKRI_DEVICE AscendC::LocalTensor<T> AsLocalTensor(const VectorTile<Arch::AtlasA2>& tile)
+KUKRI_DEVICE AscendC::LocalTensor<T> AsLocalTensor(const VectorTile<Arch::Npu>& tile)
 {
     return detail::Native(Address<T, Memory::UB>{tile.address.offset, tile.address.end});
 }
 
 namespace detail {
 
-using UbTile = VectorTile<Arch::AtlasA2>;
+using UbTile = VectorTile<Arch::Npu>;
 
 constexpr int64_t kBlockFloats = 8, kRepeatFloats = 64, kMaxRepeats = 255;
 
@@ -90,19 +90,6 @@ struct WithTile {
     }
 };
 
-template <BinaryOp kOp>
-struct WithScalar {
-    template <class... Arguments>
-    KUKRI_DEVICE static void Issue(const Arguments&... arguments)
-    {
-        if constexpr (kOp == BinaryOp::Add) AscendC::Adds(arguments...);
-        if constexpr (kOp == BinaryOp::Mul) AscendC::Muls(arguments...);
-        if constexpr (kOp == BinaryOp::Max) AscendC::Maxs(arguments...);
-        if constexpr (kOp == BinaryOp::Min) AscendC::Mins(arguments...);
-        if constexpr (kOp == BinaryOp::LeakyRelu) AscendC::LeakyRelu(arguments...);
-    }
-};
-
 template <UnaryOp kOp>
 struct Alone {
     template <class... Arguments>
@@ -154,23 +141,12 @@ KUKRI_DEVICE void Binary(const UbTile& dst, const UbTile& a, const UbTile& b)
     AwaitVectorUnit();
 }
 
+/// On tiles whose buffers hold int32.
 template <BinaryOp kOp>
-KUKRI_DEVICE void Binary(const UbTile& dst, const UbTile& a, float b)
+KUKRI_DEVICE void OnIntegers(const UbTile& dst, const UbTile& a, const UbTile& b)
 {
-    Sweep<WithScalar<kOp>>(dst, a, b);
-}
-
-/// The functions that are one instruction. maths.hpp has the others.
-template <UnaryOp kOp>
-KUKRI_DEVICE void Unary(const UbTile& dst, const UbTile& src)
-{
-    if constexpr (kOp == UnaryOp::Copy) {
-        Binary<BinaryOp::Mul>(dst, src, 1.0F);
-    } else if constexpr (kOp == UnaryOp::Round) {
-        Sweep<Alone<kOp>>(dst, src, AscendC::RoundMode::CAST_RINT);
-    } else {
-        Sweep<Alone<kOp>>(dst, src);
-    }
+    WithTile<kOp>::Issue(AsLocalTensor<int32_t>(dst), AsLocalTensor<int32_t>(a), AsLocalTensor<int32_t>(b), Flat(dst));
+    AwaitVectorUnit();
 }
 
 KUKRI_DEVICE void Fill(const UbTile& dst, float value)
@@ -194,24 +170,27 @@ KUKRI_DEVICE void StartFilling(const UbTile& dst, int64_t row, int64_t first, in
         AscendC::Duplicate(Native(place + lanes), value, static_cast<int32_t>(end - start - lanes));
 }
 
-KUKRI_DEVICE void Enumerate(const UbTile& dst, float first, int64_t count)
+/// Rows of whole blocks. Such copies do not disturb one another, so the caller waits once, after the last.
+template <class T>
+KUKRI_DEVICE void CopyRows(const Address<T, Memory::UB>& dst, int64_t dstPitch, const Address<T, Memory::UB>& src,
+                           int64_t srcPitch, int64_t rows, int64_t cols)
 {
-    AscendC::CreateVecIndex(Native(dst.address), first, static_cast<uint32_t>(RoundUp(count, kBlockFloats)));
-    AwaitVectorUnit();
-}
-
-KUKRI_DEVICE void EnumerateRows(const UbTile& dst, float first, const UbTile& spare)
-{
-    Enumerate(spare, first, dst.rows);
-    AscendC::Brcb(Native(dst.address), Native(spare.address), static_cast<uint8_t>(CeilDiv(dst.rows, 8)), {1, 8});
-    AwaitVectorUnit();
+    constexpr int64_t kWidth = Fractal<T>::kWidth;
+    AscendC::DataCopyParams params;
+    params.blockCount = rows;
+    params.blockLen = CeilDiv(cols, kWidth);
+    params.srcStride = srcPitch / kWidth - params.blockLen;
+    params.dstStride = dstPitch / kWidth - params.blockLen;
+    AscendC::DataCopy(Native(dst), Native(src), params);
 }
 
 /// Converts `count` elements, to the nearest.
 template <class To, class From>
 KUKRI_DEVICE void Convert(const Address<To, Memory::UB>& dst, const Address<From, Memory::UB>& src, int64_t count)
 {
-    constexpr bool kExact = sizeof(To) > sizeof(From);
+    static_assert(!Arch::Npu::kCoupled || !kIsOneOf<bfloat16_t, To, From>, "Kukri: the Ascend 910 has no bfloat16_t");
+    // The 910 has only CAST_NONE, which rounds to nearest where it must.
+    constexpr bool kExact = sizeof(To) > sizeof(From) || Arch::Npu::kCoupled;
     if constexpr (std::is_same_v<To, From>) {
         AscendC::Muls(Native(dst), Native(src), To{1}, static_cast<int32_t>(count));
     } else {
@@ -221,17 +200,13 @@ KUKRI_DEVICE void Convert(const Address<To, Memory::UB>& dst, const Address<From
     AwaitVectorUnit();
 }
 
-template <class To, class From>
-KUKRI_DEVICE Address<To, Memory::UB> As(const Address<From, Memory::UB>& address)
-{
-    return {address.offset, address.end};
-}
-
 /// To 16 bits, at the same pitch. It leaves the padding out, whose stale values might overflow.
 template <class T>
 KUKRI_DEVICE void Narrow(const Address<T, Memory::UB>& dst, const UbTile& src, AscendC::RoundMode mode,
                          int64_t laneUnit)
 {
+    static_assert(!Arch::Npu::kCoupled || !std::is_same_v<T, bfloat16_t>, "Kukri: the Ascend 910 has no bfloat16_t");
+    if (Arch::Npu::kCoupled && mode == AscendC::RoundMode::CAST_RINT) mode = AscendC::RoundMode::CAST_NONE;
     if (src.cols == src.pitch || src.rows == 1) {
         AscendC::Cast(Native(dst), Native(src.address), mode, src.rows * RoundUp(src.cols, laneUnit));
     } else {
@@ -253,7 +228,19 @@ KUKRI_DEVICE void RoundTo(const UbTile& dst, const UbTile& src, const UbTile& sp
     Convert(dst.address, As<T>(spare.address), Flat(dst));
 }
 
-KUKRI_DEVICE int32_t ConditionWords(const UbTile& tile) { return static_cast<int32_t>(CeilDiv(Flat(tile), 16)); }
+/// The 910 selects a repeat at a time, and so keeps each repeat's bits in a block of their own.
+KUKRI_DEVICE int32_t ConditionWords(const UbTile& tile)
+{
+    return static_cast<int32_t>(Arch::Npu::kCoupled ? 16 * CeilDiv(Flat(tile), kRepeatFloats) : CeilDiv(Flat(tile), 16));
+}
+
+/// The instruction's NE is false for NaN, so NotEqual is the negation of EQ.
+KUKRI_DEVICE constexpr AscendC::CMPMODE ModeOf(Relation relation)
+{
+    using Mode = AscendC::CMPMODE;
+    constexpr Mode kModes[] = {Mode::LT, Mode::LE, Mode::EQ, Mode::EQ, Mode::GE, Mode::GT};
+    return kModes[static_cast<int>(relation)];
+}
 
 KUKRI_DEVICE void Negate(const UbTile& dst, const UbTile& condition)
 {
@@ -267,38 +254,6 @@ KUKRI_DEVICE void Join(const UbTile& dst, const UbTile& a, const UbTile& b)
     const auto to = AsLocalTensor<uint16_t>(dst);
     if constexpr (kBoth) AscendC::And(to, AsLocalTensor<uint16_t>(a), AsLocalTensor<uint16_t>(b), ConditionWords(dst));
     if constexpr (!kBoth) AscendC::Or(to, AsLocalTensor<uint16_t>(a), AsLocalTensor<uint16_t>(b), ConditionWords(dst));
-    AwaitVectorUnit();
-}
-
-/// Compares whole repeats, so every tile's buffer is rounded up to them.
-template <Relation kRelation, class Second>
-KUKRI_DEVICE void Compare(const UbTile& dst, const UbTile& a, const Second& b)
-{
-    using Mode = AscendC::CMPMODE;
-    // The instruction's NE is false for NaN, so NotEqual is the negation of EQ.
-    constexpr Mode kModes[] = {Mode::LT, Mode::LE, Mode::EQ, Mode::EQ, Mode::GE, Mode::GT};
-    constexpr Mode kMode = kModes[static_cast<int>(kRelation)];
-    const auto count = static_cast<uint32_t>(RoundUp(Flat(dst), kRepeatFloats));
-    if constexpr (std::is_same_v<Second, float>) {
-        AscendC::CompareScalar(AsLocalTensor<uint8_t>(dst), Native(a.address), b, kMode, count);
-    } else {
-        AscendC::Compare(AsLocalTensor<uint8_t>(dst), Native(a.address), Native(b.address), kMode, count);
-    }
-    AwaitVectorUnit();
-    if constexpr (kRelation == Relation::NotEqual) Negate(dst, dst);
-}
-
-template <class Second>
-KUKRI_DEVICE void Select(const UbTile& dst, const UbTile& condition, const UbTile& a, const Second& b)
-{
-    using Mode = AscendC::SELMODE;
-    const auto bits = AsLocalTensor<uint8_t>(condition);
-    if constexpr (std::is_same_v<Second, float>) {
-        AscendC::Select(Native(dst.address), bits, Native(a.address), b, Mode::VSEL_TENSOR_SCALAR_MODE, Flat(dst));
-    } else {
-        AscendC::Select(Native(dst.address), bits, Native(a.address), Native(b.address), Mode::VSEL_TENSOR_TENSOR_MODE,
-                        Flat(dst));
-    }
     AwaitVectorUnit();
 }
 

@@ -2,7 +2,7 @@
 // rows shrink eightfold at a time, which also sums them pairwise.
 #pragma once
 
-#include "kukri/tile/atlas_a2/vector.hpp"
+#include "kukri/tile/npu/vector.hpp"
 
 namespace kukri::detail {
 

@@ -1,8 +1,8 @@
 // Turns quantised weights in GM into floating-point ones in GM: (value - zero point) * scale, rounded once.
 #pragma once
 
-#include "kukri/tile/atlas_a2/runs.hpp"
-#include "kukri/tile/atlas_a2/vector.hpp"
+#include "kukri/tile/npu/run_copy.hpp"
+#include "kukri/tile/npu/vector.hpp"
 
 namespace kukri::detail {
 

@@ -1,4 +1,4 @@
-// A vector core of Atlas A2.
+// A vector core of an NPU.
 //
 //     GM --MTE2--> staging --V--> tiles of floats --V--> staging --MTE3--> GM
 //
@@ -6,14 +6,15 @@
 // arithmetic, though each is issued only where an expression asks for it.
 #pragma once
 
-#include "kukri/tile/atlas_a2/runs.hpp"
-#include "kukri/tile/atlas_a2/turn.hpp"
+#include "kukri/tile/npu/maths.hpp"
+#include "kukri/tile/npu/run_copy.hpp"
+#include "kukri/tile/npu/turn.hpp"
 
 namespace kukri {
 
 template <class Neighbour>
-class VectorUnit<Arch::AtlasA2, Neighbour> {
-    using Chip = Arch::AtlasA2;
+class VectorUnit<Arch::Npu, Neighbour> {
+    using Chip = Arch::Npu;
     using Staging = Buffer<uint8_t, RowMajor, Memory::UB>;
     using Loads = RingPlan<Pipe::MTE2, Pipe::V, 2, Staging>;
     using Stores = RingPlan<Pipe::V, Pipe::MTE3, 2, Staging>;
@@ -53,6 +54,9 @@ public:
         return RoundUp(cols, needs.columnUnit);
     }
 
+    /// A chip that stores only whole blocks needs every tile this wide. Where the array is narrower, one core has it all.
+    KUKRI_HOST_DEVICE static constexpr int64_t LeastRun(const VectorNeeds& needs) { return Chip::kCoupled ? needs.columnUnit : 1; }
+
     /// A kernel may claim more from `plan` first, within its `needs.reservedBytes`.
     KUKRI_DEVICE VectorUnit(const VectorNeeds& needs, int64_t elements, Plan plan = {})
         : columnUnit_(needs.columnUnit),
@@ -62,12 +66,12 @@ public:
           result_(plan.template Claim<float, Memory::UB>(StrideOf(elements_))),
           reserved_(result_.offset + (1 + needs.temporaries) * (result_.end - result_.offset))
     {
-        AscendC::SetMaskNorm();
+        detail::BeginVectorWork();
     }
     KUKRI_DEVICE ~VectorUnit()
     {
         DropGuess();
-        AscendC::ResetMask();
+        detail::EndVectorWork();
     }
 
     KUKRI_DEVICE void ExpectToStore(int64_t /*bytes*/) {}
@@ -145,11 +149,26 @@ public:
             Fetch(src.data + part * stride, {into.rows, into.cols, into.pitch, src.rowStride});
             const auto stage = loads_.Consume();
             const auto values = detail::Native(detail::As<Sum>(stage->address));
-            part == 0 ? AscendC::Adds(detail::Native(total), values, Sum{0}, detail::Flat(into))
+            part == 0 ? AscendC::DataCopy(detail::Native(total), values, detail::Flat(into))
                       : AscendC::Add(detail::Native(total), detail::Native(total), values, detail::Flat(into));
             AwaitVectorUnit();
         }
         return total;
+    }
+
+    /// Adds a row to every row of such a total. `room` is for the row in the total's type.
+    template <class Sum, class T>
+    KUKRI_DEVICE void AddRow(const Tile& total, const Address<Sum, Memory::UB>& room, const __gm__ T* row)
+    {
+        Fetch(row, {1, total.cols, total.pitch, 0});
+        const auto stage = loads_.Consume();
+        auto values = detail::As<Sum>(stage->address);
+        if constexpr (!std::is_same_v<T, Sum>) detail::Convert(values = room, detail::As<T>(stage->address), total.pitch);
+        for (int64_t i = 0; i < total.rows; ++i) {
+            const auto line = detail::Native(detail::As<Sum>(total.address) + i * total.pitch);
+            AscendC::Add(line, line, detail::Native(values), static_cast<int32_t>(total.cols));
+        }
+        AwaitVectorUnit();
     }
 
     /// Such a total as floats, in its place.
@@ -165,8 +184,7 @@ public:
     {
         {
             const auto stage = stores_.Produce();
-            AscendC::Adds(detail::Native(detail::As<int32_t>(stage->address)), AsLocalTensor<int32_t>(value), 0,
-                          detail::Flat(value));
+            AscendC::DataCopy(detail::Native(detail::As<int32_t>(stage->address)), AsLocalTensor<int32_t>(value), detail::Flat(value));
             AwaitVectorUnit();
         }
         const auto stage = stores_.Consume();
@@ -278,7 +296,8 @@ private:
     template <class T>
     KUKRI_DEVICE int64_t RowsToTurn(const Tile& into) const
     {
-        return into.cols > 4095 ? 0 : elements_ / 2 / into.pitch / Fractal<T>::kWidth * Fractal<T>::kWidth;
+        const bool cannot = into.cols > 4095 || (Chip::kCoupled && sizeof(T) == 4);
+        return cannot ? 0 : elements_ / 2 / into.pitch / Fractal<T>::kWidth * Fractal<T>::kWidth;
     }
 
     /// From a column-major source.
@@ -307,16 +326,12 @@ private:
                                     int64_t stride)
     {
         constexpr int64_t kWidth = Fractal<T>::kWidth;
-        constexpr uint8_t kEveryLane = 7;
         for (int64_t done = 0; done < count; done += elements_ / kWidth) {
             const int64_t part = Min(elements_ / kWidth, count - done);
             Fetch(src + done * stride, {part, 1, kWidth, stride});
             const auto stage = loads_.Consume();
             const auto values = Widenable<T>(stage->address, part * kWidth);
-            uint64_t picked = 0;
-            AscendC::GatherMask(detail::Native(values), detail::Native(values), kEveryLane, true, 1,
-                                {1, static_cast<uint16_t>(part), sizeof(T) == 1 ? 2 : 1, 0}, picked);
-            AwaitVectorUnit();
+            detail::PickFirsts(values, part, sizeof(T) == 1 ? 2 : 1);
             detail::Convert(dst + done, values, RoundUp(part, detail::kBlockFloats));
         }
     }

@@ -1,0 +1,22 @@
+# The generations that Kukri builds for, and the __NPU_ARCH__ of each.
+set(KUKRI_GENERATIONS a2 950 910)
+set(KUKRI_ARCHS 2201 3510 1001)
+
+# Sets `arch` and `generation` for a chip: any name that `kukri chips` lists, or the vendor's spelling of it.
+function(kukri_describe_chip chip)
+  string(TOUPPER "${chip}" name)
+  string(REGEX REPLACE "^ASCEND" "" name "${name}")
+  if(name MATCHES "^(910B[1-4].*|A2|A3|910_93.*)$")
+    set(index 0)
+  elseif(name MATCHES "^(950.*|A5|910_95.*)$")
+    set(index 1)
+  elseif(name MATCHES "^910(A|PROA|PREMIUMA)?$")
+    set(index 2)
+  else()
+    message(FATAL_ERROR "Kukri has no chip '${chip}'; `kukri chips` lists those that it has")
+  endif()
+  list(GET KUKRI_ARCHS ${index} arch)
+  list(GET KUKRI_GENERATIONS ${index} generation)
+  set(arch ${arch} PARENT_SCOPE)
+  set(generation ${generation} PARENT_SCOPE)
+endfunction()
