@@ -8,7 +8,7 @@ import statistics
 from collections.abc import Sequence
 from pathlib import Path
 
-from rows import HERE, Result, load_rows, model_all
+from rows import GENERATIONS, HERE, Result, load_rows, model_all
 
 SHORT_US = 100
 DISTINCT = 1.1  # two times closer than this have no order to get right
@@ -82,10 +82,11 @@ def plot(results: Sequence[Result]) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--generation", choices=GENERATIONS, default="a2", help="a5 is the 950")
     parser.add_argument("--only", default="", help="rows whose id has this text")
     parser.add_argument("--plot", type=Path, default=HERE.parent / "build/calibration.svg")
     arguments = parser.parse_args()
-    rows = [row for row in load_rows() if arguments.only in row.name]
+    rows = [row for row in load_rows(arguments.generation) if arguments.only in row.name]
     if not rows:
         parser.error(f"no row's id has {arguments.only!r} in it")
     results = model_all(rows, {})

@@ -45,10 +45,14 @@ class Result:
         return self.modelled / self.row.measured - 1
 
 
-def load_rows() -> list[Row]:
+# For each generation: how its rows are named, and the chip file that has its constants.
+GENERATIONS = {"a2": "910B1", "a5": "950"}
+
+
+def load_rows(generation: str) -> list[Row]:
     schedules = tomllib.loads((HERE / "schedules.toml").read_text())
     with (HERE / "measurements.csv").open(encoding="utf-8") as file:
-        published = list(csv.DictReader(file))
+        published = [row for row in csv.DictReader(file) if row["id"].startswith(generation)]
     rows = []
     for row in published:
         schedule = schedules[row["id"]]
@@ -57,7 +61,7 @@ def load_rows() -> list[Row]:
         rows.append(
             Row(
                 name=row["id"],
-                family=re.sub(r"^a2-|-.*", "", row["id"]),
+                family=re.sub(r"^a.-|-.*", "", row["id"]),
                 problem=" ".join((row["op"], row["dtypes"], row["shape"], passes)),
                 chip=CHIPS.get(row["chip"], row["chip"]),
                 time_kind=row["time_kind"],

@@ -24,12 +24,14 @@ target_link_libraries(kukri_projects PUBLIC kukri_driver ${CMAKE_DL_LIBS})
 target_compile_options(kukri_projects PRIVATE $<$<CONFIG:Release>:-O1>)
 install(DIRECTORY templates DESTINATION ${CMAKE_INSTALL_DATADIR}/kukri)
 
-add_executable(kukri_cli bench_command.cpp build_command.cpp cases.cpp cc_command.cpp chips_command.cpp
+add_executable(kukri_cli bench_command.cpp build_command.cpp cann.cpp cases.cpp cc_command.cpp chips_command.cpp
   design_command.cpp main.cpp named_operators.cpp new_command.cpp op_command.cpp profile_reports.cpp run_command.cpp
-  test_command.cpp tune_command.cpp tuner.cpp)
+  selftest/calibration.cpp selftest/command.cpp test_command.cpp tune_command.cpp tuner.cpp)
 add_executable(kukri::cli ALIAS kukri_cli)
 set_target_properties(kukri_cli PROPERTIES OUTPUT_NAME kukri EXPORT_NAME cli)
 target_compile_definitions(kukri_cli PRIVATE KUKRI_VERSION="${PROJECT_VERSION}")
 target_compile_options(kukri_cli PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(kukri_cli PRIVATE kukri_projects kukri_cli11)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/calibration DESTINATION ${CMAKE_INSTALL_DATADIR}/kukri
+  FILES_MATCHING REGEX "\\.(asc|h|csv|toml)$" PATTERN __pycache__ EXCLUDE)
 install(TARGETS kukri_cli EXPORT kukri)

@@ -5,6 +5,8 @@
 #include "cases.hpp"
 #include "commands.hpp"
 #include "kukri/core/shape.hpp"
+#include "kukri/sim/chip.hpp"
+#include "kukri/sim/printable.hpp"
 #include "kukri/sim/profile.hpp"
 #include "kukri/simd/isa.hpp"
 #include "kukri/simd/threads.hpp"
@@ -46,7 +48,7 @@ struct Trial {
     ops::Execution execution;
 };
 
-/// The rest of a row for an operator that arithmetic limits. `peak` is 0 on the virtual NPU.
+/// The rest of a row for an operator that arithmetic limits. `peak` is 0 on an NPU.
 void ReportOperations(const ops::Call& call, double operations, double peak, double budget)
 {
     const Trial trial(call);
@@ -54,6 +56,8 @@ void ReportOperations(const ops::Call& call, double operations, double peak, dou
     std::printf(" %12.1f %10.1f", seconds * 1e6, operations / seconds / 1e9);
     if (peak > 0) {
         std::printf(" %8.0f%%\n", 100 * operations / seconds / peak);
+    } else if (call.GetPlatform().chip == nullptr) {
+        std::puts("");
     } else {
         const Trial::Modelled modelled = trial.Model();
         std::printf(" %14.1f %12.0f%%\n", modelled.timeUs, 100 * modelled.cubeShare);
@@ -67,22 +71,24 @@ void ReportBytes(const ops::Call& call, const ops::Target& target, double budget
     for (const auto& input : call.GetProblem().inputs) bytes += input ? input->Bytes() : 0;
     for (const ops::TensorDesc& output : call.Outputs()) bytes += output.Bytes();
     const Trial trial(call);
-    const ops::Call copying(ops::FindOperator("copy"),
+    // A chip with no copy operator is held to the nearest that it has.
+    const ops::Operator& plain = ops::FindOperator("copy");
+    const ops::Call copying(FirstTypes(plain, call.GetPlatform().arch).empty() ? ops::FindOperator("scale") : plain,
                             {{ops::TensorDesc::Dense(ops::DType::Float32, {CeilDiv(bytes, 8)})}, {}}, target);
     const Trial copy(copying);
-    if (target.name != "cpu") {
+    if (target.name == "sim") {
         const double seconds = TimeInterleaved({[&] { trial.execution.Run(); }}, budget)[0];
         const double modelledUs = trial.Model().timeUs;
         std::printf(" %12.1f %10.1f %14.1f %12.0f%%\n", seconds * 1e6, bytes / seconds / 1e9, modelledUs,
                     100 * copy.Model().timeUs / modelledUs);
         return;
     }
-    const std::vector<double> seconds =
-        TimeInterleaved({[&] { trial.execution.Run(); }, [&] { copy.execution.Run(); },
-                         [&] { CopyOnAllThreads(copy.data.outputs[0], copy.data.inputs[0], bytes / 2); }},
-                        budget);
+    std::vector<std::function<void()>> contenders{[&] { trial.execution.Run(); }, [&] { copy.execution.Run(); }};
+    if (target.name == "cpu")
+        contenders.emplace_back([&] { CopyOnAllThreads(copy.data.outputs[0], copy.data.inputs[0], bytes / 2); });
+    const std::vector<double> seconds = TimeInterleaved(contenders, budget);
     std::printf(" %12.1f %10.1f %8.0f%%\n", seconds[0] * 1e6, bytes / seconds[0] / 1e9,
-                100 * std::min(seconds[1], seconds[2]) / seconds[0]);
+                100 * std::min(seconds[1], seconds.back()) / seconds[0]);
 }
 
 void Explain(const ops::Call& call)
@@ -98,14 +104,19 @@ void Run(Request& request)
     Cases& cases = request.cases;
     cases.Resolve();
     const ops::Operator& op = *cases.op;
-    const bool native = cases.target.name == "cpu";
+    const ops::Platform platform = PlatformFor(op, cases.target);
+    const bool native = platform.arch == 0, modelled = platform.chip != nullptr;
     const bool inBytes = !op.workload.operations;
-    std::printf("%s on %s, %s, threads: %d%s\n", op.name.c_str(), cases.target.name.c_str(), simd::ActiveIsa().c_str(),
-                simd::NumThreads(),
-                native ? "" : " (time and rate are this machine's, emulating; the NPU's are modelled, with L2 cold)");
+    const std::string note = modelled ? " (time and rate are this machine's, emulating; those of the " +
+                                            sim::Printable(platform.chip->Label()) + " are modelled, with L2 cold)"
+                                      : "";
+    std::printf("%s on %s, %s, threads: %d%s\n", op.name.c_str(), cases.target.name.c_str(),
+                (platform.card != nullptr ? platform.card->name : simd::ActiveIsa()).c_str(), simd::NumThreads(),
+                note.c_str());
     Cases::PrintHeading();
-    std::printf(" %12s %10s%s %*s\n", "time (us)", inBytes ? "GB/s" : "GFLOP/s", native ? "" : "  modelled (us)",
-                native ? 9 : 13, inBytes ? "of copy" : (native ? "of peak" : "of cube peak"));
+    const char* share = native ? "of peak" : (modelled ? "of cube peak" : "");
+    std::printf(" %12s %10s%s %*s\n", "time (us)", inBytes ? "GB/s" : "GFLOP/s", modelled ? "  modelled (us)" : "",
+                modelled ? 13 : 9, inBytes ? "of copy" : share);
     for (const ops::DType type : cases.types) {
         // The CPU multiplies packed int4 as int8.
         const ops::DType multiplied = type == ops::DType::UInt8 ? ops::DType::Int8 : type;

@@ -2,7 +2,9 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 
+#include "cann.hpp"
 #include "commands.hpp"
+#include "kukri/sim/chip.hpp"
 #include "kukri/sim/printable.hpp"
 #include "project/builder.hpp"
 #include "project/cann_export.hpp"
@@ -36,24 +38,50 @@ int Test(const project::Builder& builder, const project::BuiltLibrary& built, co
     return worst;
 }
 
+/// Returns where it has gone.
+Path Export(const Request& request, const project::Project& project, project::Builder& builder, const Path& usual)
+{
+    Path output = request.output.empty() ? Path(request.directory) / "build" / usual : Path(request.output);
+    const project::Files files = project::ExportForCann(project, builder);
+    // Its own earlier export is a build product like any other.
+    if (request.output.empty()) remove_all(output);
+    create_directories(absolute(output / "").parent_path().parent_path());
+    project::WriteDirectory(output, files);
+    return output;
+}
+
+/// CANN's own build makes its package. A project in the vendor's style needs no export for that.
+void BuildForCard(const Request& request, const project::Project& project, project::Builder& builder)
+{
+    if (request.targets.size() > 1 || request.tests)
+        throw std::invalid_argument("target npu makes a package to install, so it takes no other target and no --test");
+    const sim::Chip& chip =
+        sim::CurrentChip().arch == project.arch ? sim::CurrentChip() : sim::ChipOfArch(project.arch);
+    const Cann cann(builder.toolchain, chip.soc);
+    const Path source = project.declaration ? Export(request, project, builder, "npu") : project.root;
+    const Path built = (project.declaration || request.output.empty() ? source : Path(request.output)) / "build_out";
+    const std::string unit =
+        chip.soc.rfind("Ascend910_93", 0) == 0 ? "ascend910_93" : project::ComputeUnits(chip.arch)[0];
+    for (const Command& step : {Command{"cmake", "-S", source, "-B", built, "-DASCEND_COMPUTE_UNIT=" + unit},
+                                Command{"cmake", "--build", built, "--target", "binary", "package"}}) {
+        if (driver::Execute(step, false).status != 0)
+            throw std::runtime_error("CANN's build of " + source.string() + " failed");
+    }
+    std::cout << "Built the package in " << sim::Printable(built.string()) << " with CANN " << cann.version << '\n';
+}
+
 void Run(const Request& request)
 {
     const project::Project project(request.directory);
+    const bool forCard = std::count(request.targets.begin(), request.targets.end(), "npu") > 0;
     for (const std::string& target : request.targets) {
-        if (target == "npu")
-            throw std::invalid_argument(
-                "target npu needs the vendor's CANN toolkit; kukri build --export cann writes a project for it");
-        if (std::count(project.targets.begin(), project.targets.end(), target) == 0)
+        if (std::count(project.targets.begin(), project.targets.end(), target == "npu" ? "sim" : target) == 0)
             throw std::invalid_argument(request.directory + " has no kernel for the target " + target);
     }
     project::Builder builder(project);
+    if (forCard) return BuildForCard(request, project, builder);
     if (!request.style.empty()) {
-        const Path output = request.output.empty() ? Path(request.directory) / "build/cann" : Path(request.output);
-        const project::Files files = project::ExportForCann(project, builder);
-        // Its own earlier export is a build product like any other.
-        if (request.output.empty()) remove_all(output);
-        create_directories(absolute(output / "").parent_path().parent_path());
-        project::WriteDirectory(output, files);
+        const Path output = Export(request, project, builder, "cann");
         std::cout << "Exported " << sim::Printable(output.string()) << '\n';
         return;
     }
@@ -75,10 +103,13 @@ void AddBuildCommand(CLI::App& app)
     command.add_option("directory", request->directory, "It has op_host/ and op_kernel/")->required();
     command.add_option("-o,--output", request->output, "The directory to write (default: build/ in the project)");
     CLI::Option* targets =
-        command.add_option("--target", request->targets, "cpu, sim or both, with a comma (default: all that it has)")
+        command
+            .add_option("--target", request->targets,
+                        "cpu, sim or both, with a comma (default: all that it has); or npu, with CANN")
             ->delimiter(',')
             ->allow_extra_args(false)
             ->check(CLI::IsMember({"cpu", "sim", "npu"}));
+    command.add_option("--chip", "The chip to build for (default: the first of the project's ARCH)");
     CLI::Option* tests = command.add_flag("--test", request->tests, "Then run its tests, on sim under the checker");
     command.add_option("--export", request->style, "Write it in the vendor's style, for CANN's own build")
         ->check(CLI::IsMember({"cann"}))

@@ -43,11 +43,8 @@ void Cases::Resolve(Defaults defaults)
     if (shapes.empty()) shapes.push_back(ShapeFor(*op, ""));
 
     for (const std::string& name : typeNames_) types.push_back(ops::ParseDType(name, "--dtype"));
-    for (const ops::Signature& signature : op->types) {
-        const bool wanted = typeNames_.empty() && (types.empty() || defaults != Defaults::UsualInFirstType);
-        if (wanted && std::count(types.begin(), types.end(), FirstType(signature)) == 0)
-            types.push_back(FirstType(signature));
-    }
+    if (types.empty()) types = FirstTypes(*op, PlatformFor(*op, target).arch);
+    if (typeNames_.empty() && !types.empty() && defaults == Defaults::UsualInFirstType) types.resize(1);
     if (types.empty()) types.emplace_back(); // so that the call says why there are none
     for (const ops::DType type : types) {
         for (const NamedSizes& shape : shapes) CallFor(shape, type).RequireMemory(/*inputsToo=*/true);

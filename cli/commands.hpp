@@ -13,6 +13,7 @@ void AddTestCommand(CLI::App& app);
 void AddBenchCommand(CLI::App& app);
 void AddTuneCommand(CLI::App& app);
 void AddChipsCommand(CLI::App& app);
+void AddSelftestCommand(CLI::App& app);
 void AddNewCommand(CLI::App& app);
 void AddBuildCommand(CLI::App& app);
 void AddDesignCommand(CLI::App& app);
@@ -27,6 +28,10 @@ enum class RunMode { Run, Check, Profile };
 // These take a compiler's flags, which the parser would not leave alone. They return the exit status.
 int RunCompiler(const std::vector<std::string>& arguments);
 int RunProgram(const std::vector<std::string>& arguments, RunMode mode);
+
+inline constexpr const char* kChipHelp = "One of `kukri chips` (910B1 by default), or a chip file";
+/// For this process and those that it starts. Throws std::invalid_argument.
+void ChooseChip(const std::string& name);
 
 /// --load, --target, --chip, --threads and --isa. The last two take effect as they are parsed.
 void AddTargetOptions(CLI::App& command, ops::Target& target);

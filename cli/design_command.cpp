@@ -66,6 +66,7 @@ void AddDesignCommand(CLI::App& app)
     command.add_option("--require", request->required, "A word that each operator's name must have; may be repeated")
         ->allow_extra_args(false);
     command.add_option("--shape", request->shape, "On which each branch is run, as for kukri test");
+    command.add_option("--chip", "The chip to build for (default: the first of the project's ARCH)");
     command.callback([request] { Run(*request); });
 }
 

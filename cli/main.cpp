@@ -4,6 +4,7 @@
 
 #include "commands.hpp"
 #include "driver/tokens.hpp"
+#include "kukri/sim/chip.hpp"
 #include "kukri/sim/printable.hpp"
 #include "kukri/simd/isa.hpp"
 #include "kukri/simd/threads.hpp"
@@ -11,12 +12,18 @@
 
 namespace kukri::cli {
 
+void ChooseChip(const std::string& name)
+{
+    sim::FindChip(name);
+    setenv("KUKRI_CHIP", (sim::IsChipFile(name) ? std::filesystem::absolute(name).string() : name).c_str(), 1);
+}
+
 void AddTargetOptions(CLI::App& command, ops::Target& target)
 {
     command.add_option("--load", "A project or its library, whose operators then have names; may be repeated");
     target.name.clear();
     command.add_option("--target", target.name, "cpu (the default, if the operator has it), sim or npu");
-    command.add_option("--chip", target.chip, "The chip that sim is: 910B1 (the default) to 910B4, A3, or a chip file");
+    command.add_option("--chip", target.chip, kChipHelp);
     command.add_option_function<int>("--threads", simd::SetNumThreads, "How many threads to use (default: all)");
     command.add_option_function<std::string>(
         "--isa", [](const std::string& isa) { simd::SetIsa(isa); }, "The CPU's instruction set (default: the fastest)");
@@ -33,6 +40,8 @@ int Main(int argc, char** argv)
     if (command == "check") return RunProgram(rest, RunMode::Check);
     if (command == "profile") return RunProgram(rest, RunMode::Profile);
 
+    // Projects are built before the options are parsed.
+    if (const std::string chip = ValueAmong(rest, "--chip"); !chip.empty()) ChooseChip(chip);
     if (driver::IsOneOf(command, "op", "test", "bench", "tune")) LoadLibraries(rest);
 
     CLI::App app("Operators for Ascend NPUs, on a virtual NPU or natively on the CPU.", "kukri");
@@ -44,6 +53,7 @@ int Main(int argc, char** argv)
     AddBenchCommand(app);
     AddTuneCommand(app);
     AddChipsCommand(app);
+    AddSelftestCommand(app);
     AddNewCommand(app);
     AddBuildCommand(app);
     AddDesignCommand(app);

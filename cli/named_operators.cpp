@@ -62,15 +62,15 @@ void LoadLibraries(std::vector<std::string>& arguments)
 {
     for (size_t i = 0; i < arguments.size();) {
         const auto [path, taken] = ValueAt(arguments, i, "--load");
-        if (taken > 0) ops::RegisterOperators(OpenPath(path, TargetAmong(arguments)).library.operators);
+        if (taken > 0) ops::RegisterOperators(OpenPath(path, ValueAmong(arguments, "--target")).library.operators);
         taken > 0 ? void(arguments.erase(arguments.begin() + i, arguments.begin() + i + taken)) : void(++i);
     }
 }
 
-std::string TargetAmong(const std::vector<std::string>& arguments)
+std::string ValueAmong(const std::vector<std::string>& arguments, const std::string& option)
 {
     for (size_t i = 0; i < arguments.size(); ++i) {
-        if (const auto [target, taken] = ValueAt(arguments, i, "--target"); taken > 0) return target;
+        if (const auto [value, taken] = ValueAt(arguments, i, option); taken > 0) return value;
     }
     return "";
 }

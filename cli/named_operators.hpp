@@ -18,8 +18,8 @@ const ops::Operator& OperatorNamed(const std::string& text, const std::string& t
 /// Takes each `--load PATH` out of the arguments, and registers its operators.
 void LoadLibraries(std::vector<std::string>& arguments);
 
-/// The value of `--target`, or else empty.
-std::string TargetAmong(const std::vector<std::string>& arguments);
+/// The value of an option, or else empty.
+std::string ValueAmong(const std::vector<std::string>& arguments, const std::string& option);
 
 /// An empty name becomes the first target that the operator has.
 void CompleteTarget(const ops::Operator& op, std::string& target);

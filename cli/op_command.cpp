@@ -117,7 +117,7 @@ void AddOpCommand(CLI::App& app, std::vector<std::string>& arguments)
     command->require_subcommand(0, 1)->allow_extras();
     std::vector<const ops::Operator*> operators = ops::AllOperators();
     if (!arguments.empty() && arguments[0][0] != '-') {
-        operators = {&OperatorNamed(arguments[0], TargetAmong(arguments))};
+        operators = {&OperatorNamed(arguments[0], ValueAmong(arguments, "--target"))};
         arguments[0] = operators[0]->name;
     }
     for (const ops::Operator* op : operators) AddOperator(*command, *op);

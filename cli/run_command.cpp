@@ -48,7 +48,7 @@ std::optional<Request> Parse(const Command& arguments, RunMode mode)
         "among them is built and linked. What follows -- goes to the program.\n"
         "In their place, an operator's name, project or library takes the arguments of kukri test, or with .npy files\n"
         "those of kukri op.");
-    app.add_option("--chip", request.chip, "One of `kukri chips` (910B1 by default), or a chip file");
+    app.add_option("--chip", request.chip, kChipHelp);
     app.add_option("--timeout", request.timeout, "Seconds that a kernel may run (default: 60; 0 for no limit)")
         ->check(CLI::Range(0.0, 1e9));
     app.add_option("--threads", request.threads,
@@ -117,7 +117,7 @@ bool RunsAnOperator(const Command& arguments)
 /// This command again, to run an operator where the checker and the timing model are on.
 Command OperatorCommand(const Command& arguments, RunMode mode)
 {
-    const std::string target = TargetAmong(arguments);
+    const std::string target = ValueAmong(arguments, "--target");
     if (!target.empty() && target != "sim")
         throw std::invalid_argument("this command runs an operator on sim, and not on " + target);
     const bool onFiles = std::any_of(arguments.begin(), arguments.end(),
@@ -135,7 +135,8 @@ Command ProgramOf(const Request& request, RunMode mode, const driver::ScratchDir
         return {absolute(Path(request.build[0]))};
     }
     // Findings then name the sources as the command line does.
-    const Command defaults{request.debugs ? "-O0" : "-O2", request.debugs ? "-g" : "-g0", "-fdebug-compilation-dir=.", "--npu-soc=" + sim::ChipOfArch(sim::CurrentChip().arch).soc};
+    const Command defaults{request.debugs ? "-O0" : "-O2", request.debugs ? "-g" : "-g0", "-fdebug-compilation-dir=.",
+                           "--npu-soc=" + sim::ChipOfArch(sim::CurrentChip().arch).soc};
     return {driver::BuildCached(
         defaults + (mode == RunMode::Profile ? Command{"--profile"} : Command{}) + WithProjectsBuilt(request.build),
         scratch)};
@@ -146,9 +147,7 @@ void SetEnvironment(const Request& request, bool checks, const Path& report)
     setenv("KUKRI_CHECK", checks ? "1" : "0", 1);
     setenv("KUKRI_AUTO_SYNC", request.autoSync == "on" ? "1" : "0", 1);
     setenv("KUKRI_REPORT", report.c_str(), 1);
-    if (!request.chip.empty())
-        setenv("KUKRI_CHIP",
-               (sim::IsChipFile(request.chip) ? absolute(Path(request.chip)) : Path(request.chip)).c_str(), 1);
+    if (!request.chip.empty()) ChooseChip(request.chip);
     sim::CurrentChip(); // refuses a bad one before anything is built
     if (request.timeout) setenv("KUKRI_TIMEOUT", (std::ostringstream() << *request.timeout).str().c_str(), 1);
     if (request.threads > 0) setenv("OMP_NUM_THREADS", std::to_string(request.threads).c_str(), 1);

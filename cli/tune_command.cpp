@@ -79,9 +79,11 @@ void PrintTitle(const Cases& cases)
     const ops::Call call = cases.CallFor(cases.shapes[0], cases.types[0]);
     call.GetChoices();
     const ops::Platform& platform = call.GetPlatform();
-    const std::string where = platform.chip != nullptr
-                                  ? Concat(sim::Printable(platform.chip->Label()), " (times are modelled, with L2 cold)")
-                                  : Concat(simd::ActiveIsa(), ", threads: ", platform.cores);
+    const std::string where =
+        platform.chip != nullptr
+            ? Concat(sim::Printable(platform.chip->Label()), " (times are modelled, with L2 cold)")
+            : (platform.card != nullptr ? platform.card->name
+                                        : Concat(simd::ActiveIsa(), ", threads: ", platform.cores));
     std::printf("%s on %s, %s\n", cases.op->name.c_str(), cases.target.name.c_str(), where.c_str());
     Cases::PrintHeading();
     std::printf(" %13s %12s %7s %6s\n", "untuned (us)", "tuned (us)", "ratio", "tried");

@@ -9,6 +9,16 @@ ops::DType FirstType(const ops::Signature& signature)
     return (signature.inputs.empty() ? signature.outputs : signature.inputs)[0];
 }
 
+std::vector<ops::DType> FirstTypes(const ops::Operator& op, int arch)
+{
+    std::vector<ops::DType> types;
+    for (const ops::Signature& signature : op.types) {
+        if (RunsOn(op, signature, arch) && std::count(types.begin(), types.end(), FirstType(signature)) == 0)
+            types.push_back(FirstType(signature));
+    }
+    return types;
+}
+
 NamedSizes ShapeFor(const ops::Operator& op, const std::string& text)
 {
     const ops::Workload& workload = op.workload;

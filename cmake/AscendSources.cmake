@@ -1,9 +1,14 @@
-# kukri_target_sources(TARGET SOURCE... [OPTIONS FLAG...])
+# kukri_target_sources(TARGET SOURCE... [CHIP NAME] [OPTIONS FLAG...])
 #
 # Compiles Ascend C sources with `kukri cc` for the virtual NPU, and adds them to an executable or library. They get the
 # target's include directories and definitions.
 function(kukri_target_sources target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" OPTIONS)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" CHIP OPTIONS)
+  set(generation a2)
+  if(arg_CHIP)
+    kukri_describe_chip(${arg_CHIP})
+    list(APPEND arg_OPTIONS --npu-arch=dav-${arch})
+  endif()
   if(NOT TARGET kukri::cli)
     message(FATAL_ERROR "kukri_target_sources needs the kukri command; build Kukri with KUKRI_BUILD_CLI=ON")
   endif()
@@ -30,6 +35,6 @@ function(kukri_target_sources target)
   endforeach()
   set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CXX)
   # By property, so that the target may use either signature of target_link_libraries.
-  set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES kukri::sim_a2)
+  set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES kukri::sim_${generation})
   set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES kukri::sim)
 endfunction()

@@ -1,6 +1,6 @@
 # The generations that Kukri builds for, and the __NPU_ARCH__ of each.
-set(KUKRI_GENERATIONS a2 950 910)
-set(KUKRI_ARCHS 2201 3510 1001)
+set(KUKRI_GENERATIONS a2 950 910 CACHE INTERNAL "")
+set(KUKRI_ARCHS 2201 3510 1001 CACHE INTERNAL "")
 
 # Sets `arch` and `generation` for a chip: any name that `kukri chips` lists, or the vendor's spelling of it.
 function(kukri_describe_chip chip)

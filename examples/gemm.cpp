@@ -1,4 +1,4 @@
-// One fp16 GEMM description. Built plainly it runs on the CPU; built with KUKRI_ARCH, on Atlas A2.
+// One fp16 GEMM description. Built plainly it runs on the CPU; built with KUKRI_ARCH, on that chip.
 #include <algorithm>
 #include <chrono>
 #include <cmath>

@@ -11,6 +11,14 @@ namespace example {
 
 using kukri::Arch::Target;
 
+#if defined(KUKRI_SIM)
+constexpr const char* kTargetName = "sim";
+#elif defined(KUKRI_ARCH)
+constexpr const char* kTargetName = "npu";
+#else
+constexpr const char* kTargetName = "cpu";
+#endif
+
 template <class T>
 using Array = kukri::DeviceArray<Target, T>;
 
@@ -45,8 +53,7 @@ void Compare(const char* what, const Array<T>& result, const Exact& exact, const
         const double error = std::abs(float(values[i]) - wanted) / std::max(1.0, std::abs(wanted));
         if (std::isnan(error) || error > largest) largest = error;
     }
-    std::printf("%s: %s, error %.1e against %s\n", std::is_same_v<Target, kukri::Arch::Cpu> ? "cpu" : "sim", what,
-                largest, against);
+    std::printf("%s: %s, error %.1e against %s\n", kTargetName, what, largest, against);
     if (!(largest <= kTolerance)) throw std::runtime_error(kukri::Concat(what, " is wrong"));
 }
 

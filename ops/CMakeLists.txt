@@ -43,6 +43,9 @@ kukri_library(ops
   src/rotary/definition.cpp
   src/rowwise/definition.cpp
   src/rowwise/losses.cpp
+  src/small_floats/products.cpp
+  src/small_floats/quantizers.cpp
+  src/target.cpp
   src/tensor.cpp
   src/tuning_cache.cpp)
 target_link_libraries(kukri_ops PUBLIC kukri::kukri PRIVATE kukri::sim ${CMAKE_DL_LIBS})
@@ -51,19 +54,37 @@ set_source_files_properties(src/project/library.cpp PROPERTIES COMPILE_DEFINITIO
 install(DIRECTORY src/portable DESTINATION ${CMAKE_INSTALL_DATADIR}/kukri)
 
 # The kernels, once for each architecture: see src/backend/backend.hpp.
-function(kukri_kernel_module name library)
+set(families attention chained conv elementwise grouped linear matmul quantized relayout rotary rowwise small_floats)
+set(KUKRI_NPU_FAMILIES "${families}" CACHE STRING "The directories of ops/src whose kernels the target npu gets")
+
+function(kukri_kernel_sources)
+  list(TRANSFORM ARGN REPLACE ".+" "src/\\0/kernels.cpp" OUTPUT_VARIABLE kernels)
+  set(sources src/backend/module.cpp ${kernels} PARENT_SCOPE)
+endfunction()
+
+function(kukri_kernel_module name library optimisation)
   set(target kukri_kernels_${name})
-  add_library(${target} MODULE src/backend/module.cpp src/attention/kernels.cpp src/chained/kernels.cpp
-    src/conv/kernels.cpp src/elementwise/kernels.cpp src/grouped/kernels.cpp src/linear/kernels.cpp src/matmul/kernels.cpp
-    src/quantized/kernels.cpp src/relayout/kernels.cpp src/rotary/kernels.cpp src/rowwise/kernels.cpp)
-  target_include_directories(${target} PRIVATE include src $<TARGET_PROPERTY:kukri::sim,INTERFACE_INCLUDE_DIRECTORIES>)
+  kukri_kernel_sources(${ARGN})
+  add_library(${target} MODULE ${sources})
+  target_include_directories(${target} PRIVATE include src)
   target_link_libraries(${target} PRIVATE ${library})
   target_link_options(${target} PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/src/backend/exports.map)
-  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O2>)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:${optimisation}>)
   set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
   add_dependencies(kukri_ops ${target})
   install(TARGETS ${target} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 endfunction()
 
-kukri_kernel_module(cpu kukri::kukri)
-kukri_kernel_module(sim_2201 kukri::sim_a2)
+kukri_kernel_module(cpu kukri::kukri -O2 ${families})
+# The virtual NPU's time goes into its instructions, not into the kernels' own code.
+kukri_kernel_module(sim_2201 kukri::sim_a2 -O1 ${families})
+kukri_kernel_module(sim_3510 kukri::sim_950 -O1 ${families})
+kukri_kernel_module(sim_1001 kukri::sim_910 -O1 elementwise linear matmul quantized)
+
+if(KUKRI_NPU_CHIP)
+  kukri_kernel_sources(${KUKRI_NPU_FAMILIES})
+  set(module ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libkukri_kernels_npu.so)
+  kukri_npu_binary(kukri_kernels_npu ${module} SOURCES ${sources} INCLUDES include src OPTIONS -fvisibility=hidden
+    LINK_OPTIONS -shared -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/src/backend/exports.map)
+  install(FILES ${module} DESTINATION ${CMAKE_INSTALL_LIBDIR})
+endif()

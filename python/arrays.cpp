@@ -139,6 +139,7 @@ Import Read(nb::handle value, nb::handle name, bool dispatched, Array& array)
     if (ReadNumPy(value, array)) return Import::NumPy;
     const Torch* torch = Torch::Get();
     if (torch == nullptr || !nb::isinstance(value, torch->tensor)) {
+        if (IsTrue(Helper("is_on_card")(value))) return Import::Card;
         if (ReadNumPy(Helper("plain_numpy")(value, name), array)) return Import::NumPy;
     } else {
         if (!dispatched) {
@@ -148,6 +149,7 @@ Import Read(nb::handle value, nb::handle name, bool dispatched, Array& array)
             if (IsTrue(torch->isNegated(value))) return Import::Dispatch;
         }
         if (ReadTorch(*torch, value, array)) return Import::Torch;
+        if (IsTrue(Helper("is_on_card")(value))) return Import::Card;
         const nb::object plain = Helper("plain_torch")(value, name);
         if (ReadTorch(*torch, plain, array)) return Import::Torch;
         if (!dispatched) return Import::Dispatch;

@@ -26,6 +26,7 @@ struct Array {
 enum class Import : uint8_t {
     NumPy,
     Torch,
+    Card,     ///< a tensor of torch_npu
     Dispatch, ///< a tensor whose use PyTorch must see: it needs a gradient, or is more than plain memory
 };
 

@@ -60,17 +60,58 @@ void BindDeclarations(nb::module_& module)
         .def_prop_ro("input_types", InputTypes);
 }
 
+using Addresses = std::vector<uintptr_t>;
+
+template <class T>
+std::vector<T*> Pointers(const Addresses& addresses)
+{
+    std::vector<T*> pointers;
+    for (const uintptr_t address : addresses) pointers.push_back(reinterpret_cast<T*>(address));
+    return pointers;
+}
+
+std::pair<std::string, Dims> Described(const TensorDesc& tensor) { return {NameOf(tensor.type), tensor.shape}; }
+
+/// For kukri/_card.py.
+void BindCalls(nb::module_& module)
+{
+    nb::class_<Call>(module, "Call")
+        .def_prop_ro("outputs",
+                     [](const Call& call) {
+                         std::vector<std::pair<std::string, Dims>> outputs;
+                         for (const TensorDesc& output : call.Outputs()) outputs.push_back(Described(output));
+                         return outputs;
+                     })
+        .def_prop_ro("workspace_bytes", [](const Call& call) { return call.GetTiling().workspaceBytes; })
+        .def_prop_ro("checks_values", [](const Call& call) { return static_cast<bool>(call.Op().checkValues); })
+        .def("copy_for",
+             [](const Call& call, size_t input) {
+                 return call.Copies(input) ? std::optional(Described(call.Staged(input))) : std::nullopt;
+             })
+        .def("check_values",
+             [](const Call& call, const Addresses& inputs) {
+                 call.Op().checkValues(call.GetProblem(), Pointers<const void>(inputs));
+             })
+        .def("enqueue", [](const Call& call, const Addresses& inputs, const Addresses& outputs, uintptr_t workspace,
+                           uintptr_t stream) {
+            call.Enqueue(Pointers<const void>(inputs), Pointers<void>(outputs), reinterpret_cast<void*>(workspace),
+                         reinterpret_cast<Stream>(stream));
+        });
+}
+
 void Bind(nb::module_& module)
 {
     nb::set_leak_warnings(false); // PyTorch keeps its operators for good
     nb::register_exception_translator(Translate);
     ImportNumPy();
     BindDeclarations(module);
+    BindCalls(module);
     BindProfiles(module);
     nb::class_<Function>(module, "Function")
         .def(nb::init<const Operator&, const std::vector<std::string>&, std::vector<size_t>, std::string>())
         .def("run", &Function::Run)
         .def("infer", &Function::Infer)
+        .def("on_card", &Function::OnCard)
         .def("name", &Function::Name);
 
     module.attr("version") = Release();

@@ -2,6 +2,7 @@
 
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
@@ -192,6 +193,9 @@ nb::object Function::Run(const nb::tuple& args, const nb::dict& kwargs, bool dis
         const nb::object value = values[i].type().is(packedType_) ? values[i].attr("array") : nb::borrow(values[i]);
         const Import kind = Read(value, owners_[i], dispatched, arrays[i]);
         if (kind == Import::Dispatch) return nb::not_implemented();
+        if (kind == Import::Card) {
+            return nb::module_::import_("kukri._card").attr("run")(op_.name, Name(args, kwargs));
+        }
         torch |= kind == Import::Torch;
         inputs[i] = arrays[i].data;
     }
@@ -239,6 +243,18 @@ std::vector<std::pair<std::string, Dims>> Function::Infer(const nb::dict& kwargs
     std::vector<std::pair<std::string, Dims>> outputs;
     for (const TensorDesc& output : InferOutputs(op_, problem)) outputs.emplace_back(NameOf(output.type), output.shape);
     return outputs;
+}
+
+Call Function::OnCard(const nb::dict& kwargs) const
+{
+    const Values values = Bind(nb::tuple(), kwargs);
+    Problem problem{{op_.inputs.size(), std::nullopt}, AttributesOf(values)};
+    for (size_t i = 0; i < op_.inputs.size(); ++i) {
+        if (!values[i].is_valid()) continue;
+        const auto [type, shape, strides] = nb::cast<std::tuple<std::string, Dims, Dims>>(values[i]);
+        problem.inputs[i] = TensorDesc{ParseDType(type, owners_[i].c_str()), shape, strides};
+    }
+    return {op_, std::move(problem), {"npu", WordOf(values.back(), "")}};
 }
 
 } // namespace kukri::python

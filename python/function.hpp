@@ -20,6 +20,9 @@ public:
     /// The outputs' dtypes and shapes, where each input is given as the pair of those.
     std::vector<std::pair<std::string, ops::Dims>> Infer(const nb::dict& kwargs) const;
 
+    /// For tensors on a card, each given as its dtype, shape and strides.
+    ops::Call OnCard(const nb::dict& kwargs) const;
+
     /// The arguments by name, leaving out those that are None.
     nb::dict Name(const nb::tuple& args, const nb::dict& kwargs) const;
 

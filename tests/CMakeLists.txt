@@ -13,40 +13,49 @@ add_library(kukri_test_support STATIC support/gemm_case.cpp)
 target_include_directories(kukri_test_support PUBLIC .)
 target_link_libraries(kukri_test_support PUBLIC kukri::simd GTest::gmock GTest::gtest)
 
+add_library(kukri_checked_main OBJECT support/checked_main.cpp)
+target_link_libraries(kukri_checked_main PRIVATE kukri::sim GTest::gtest)
+
 function(kukri_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg CHECKED "" "SOURCES;LIBRARIES")
   add_executable(${name}_test ${arg_SOURCES})
   target_link_libraries(${name}_test PRIVATE kukri_test_support GTest::gtest_main ${arg_LIBRARIES})
+  if(arg_CHECKED)
+    target_link_libraries(${name}_test PRIVATE kukri_checked_main)
+  endif()
   target_compile_options(${name}_test PRIVATE -O1)
   set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   add_test(NAME ${name} COMMAND ${name}_test)
 endfunction()
 
 kukri_test(simd SOURCES simd/elementwise_test.cpp simd/fused_test.cpp simd/gemm_test.cpp simd/numeric_test.cpp)
-kukri_test(gemm LIBRARIES kukri::sim_a2
-  SOURCES gemm/can_implement_test.cpp gemm/options_test.cpp gemm/own_kernel_test.cpp gemm/types_test.cpp
-    support/checked_main.cpp)
-kukri_test(family LIBRARIES kukri::sim_a2
-  SOURCES gemm/family_cases_test.cpp gemm/prologues_test.cpp gemm/schedules_test.cpp support/checked_main.cpp)
-kukri_test(attention LIBRARIES kukri::sim_a2 SOURCES attention/attention_test.cpp support/checked_main.cpp)
-kukri_test(conv LIBRARIES kukri::sim_a2 SOURCES conv/conv_test.cpp support/checked_main.cpp)
-kukri_test(vector LIBRARIES kukri::sim_a2
+kukri_test(gemm CHECKED LIBRARIES kukri::sim_a2
+  SOURCES gemm/can_implement_test.cpp gemm/options_test.cpp gemm/own_kernel_test.cpp gemm/types_test.cpp)
+kukri_test(family CHECKED LIBRARIES kukri::sim_a2
+  SOURCES gemm/family_cases_test.cpp gemm/prologues_test.cpp gemm/schedules_test.cpp)
+kukri_test(attention CHECKED LIBRARIES kukri::sim_a2 SOURCES attention/attention_test.cpp)
+kukri_test(conv CHECKED LIBRARIES kukri::sim_a2 SOURCES conv/conv_test.cpp)
+kukri_test(vector CHECKED LIBRARIES kukri::sim_a2
   SOURCES vector/elementwise_test.cpp vector/epilogue_test.cpp vector/maths_test.cpp vector/relayout_test.cpp
-    vector/rowwise_test.cpp support/checked_main.cpp)
+    vector/rowwise_test.cpp)
 kukri_test(sim LIBRARIES kukri::sim
   SOURCES sim/acl_test.cpp sim/copy_pad_test.cpp sim/copy_test.cpp sim/cube_modes_test.cpp sim/cube_test.cpp
     sim/fault_test.cpp sim/grid_test.cpp sim/high_level_test.cpp sim/load_test.cpp sim/matmul_test.cpp
     sim/queue_test.cpp sim/vector/arithmetic_test.cpp sim/vector/cast_test.cpp sim/vector/move_test.cpp
     sim/vector/reduce_test.cpp sim/vector/select_test.cpp)
 kukri_test(check LIBRARIES kukri::sim
-  SOURCES check/cores_test.cpp check/field_reports_test.cpp check/memory_test.cpp check/pipes_test.cpp)
+  SOURCES check/cores_test.cpp check/field_reports_test.cpp check/memory_test.cpp check/pipes_test.cpp
+    chips/instructions_test.cpp)
+foreach(chip 950 910)
+  kukri_test(chip_${chip} CHECKED LIBRARIES kukri::sim_${chip} SOURCES chips/gemm_test.cpp)
+endforeach()
 kukri_test(timing LIBRARIES kukri::sim SOURCES timing/advice_test.cpp timing/model_test.cpp timing/timing_only_test.cpp)
 target_precompile_headers(sim_test PRIVATE sim/bench.hpp)
 target_precompile_headers(check_test REUSE_FROM sim_test)
 target_precompile_headers(timing_test REUSE_FROM sim_test)
 if(KUKRI_BUILD_CLI)
   kukri_test(driver LIBRARIES kukri_driver SOURCES driver/rewriter_test.cpp)
-  kukri_test(tuning LIBRARIES kukri_cli_support SOURCES tuning/choices_test.cpp support/checked_main.cpp)
+  kukri_test(tuning CHECKED LIBRARIES kukri_cli_support SOURCES tuning/choices_test.cpp)
   set_tests_properties(tuning PROPERTIES ENVIRONMENT KUKRI_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/no_cache)
 endif()
 
@@ -55,9 +64,9 @@ add_test(NAME simd_isas_share_no_code COMMAND ${CMAKE_NM} --defined-only $<TARGE
   COMMAND_EXPAND_LISTS)
 set_tests_properties(simd_isas_share_no_code PROPERTIES FAIL_REGULAR_EXPRESSION " [WT] ")
 
-foreach(name IN LISTS KUKRI_EXAMPLES)
-  add_test(NAME example_${name}_cpu COMMAND ${name}_cpu)
-  add_test(NAME example_${name}_sim COMMAND ${name}_sim)
-  set_tests_properties(example_${name}_sim PROPERTIES ENVIRONMENT "KUKRI_CHECK=1;KUKRI_AUTO_SYNC=0"
+get_property(examples GLOBAL PROPERTY KUKRI_EXAMPLES)
+foreach(name IN LISTS examples)
+  add_test(NAME example_${name} COMMAND ${name})
+  set_tests_properties(example_${name} PROPERTIES ENVIRONMENT "KUKRI_CHECK=1;KUKRI_AUTO_SYNC=0"
     FAIL_REGULAR_EXPRESSION "error:|warning:")
 endforeach()

@@ -1,10 +1,41 @@
-// The host side of these programs. They run with --timing-only, so their tensors need no contents.
+// The host side of these programs. Only their time matters, so their tensors need no contents.
 #pragma once
 
+#include <algorithm>
+#include <cstdio>
 #include <cstdlib>
 
 #include "acl/acl.h"
 #include "kernel_operator.h"
+
+constexpr bool kOn950 = KUKRI_ARCH == 3510;
+constexpr int kCubeCores = kOn950 ? 32 : 24;
+
+/// With MEASURE, as `kukri selftest` builds it for a card, this prints the best of several times.
+template <class Launch>
+int Run(const Launch& launch)
+{
+#ifdef MEASURE
+    aclrtEvent start = nullptr, end = nullptr;
+    aclrtCreateEvent(&start);
+    aclrtCreateEvent(&end);
+    float best = 1e9F;
+    for (int round = 0; round < 3; ++round) {
+        aclrtRecordEvent(start, nullptr);
+        launch();
+        aclrtRecordEvent(end, nullptr);
+        float milliseconds = 0;
+        if (aclrtSynchronizeStream(nullptr) != ACL_SUCCESS ||
+            aclrtEventElapsedTime(&milliseconds, start, end) != ACL_SUCCESS)
+            return 1;
+        best = std::min(best, milliseconds);
+    }
+    std::printf("time_us=%f\n", 1e3 * best);
+#else
+    launch();
+#endif
+    return 0;
+}
 
 inline uint8_t* Allocate(size_t bytes)
 {

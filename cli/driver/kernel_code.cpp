@@ -76,8 +76,8 @@ void WriteHostCode(Tokens& tokens, const KernelDeclaration& kernel, const Rewrit
         kernel.body->begin - 1,
         " ::kukri::sim::Stage({\"" + kernel.name + "\", __PRETTY_FUNCTION__, \"" + names + "\", " +
             std::to_string(options.unit) +
-            "U, __start_kukri_kernels, __stop_kukri_kernels, __start_kukri_block_local, __stop_kukri_block_local, " + std::to_string(options.arch) + '}' +
-            List(kernel, &Parameter::Use) + ");");
+            "U, __start_kukri_kernels, __stop_kukri_kernels, __start_kukri_block_local, __stop_kukri_block_local, " +
+            std::to_string(options.arch) + '}' + List(kernel, &Parameter::Use) + ");");
     const bool qualified = tokens[kernel.specifiers.end - 1] == "::";
     if (uniqueName && !kernel.isTemplate && !qualified && !Find(tokens, kernel.specifiers, "static"))
         tokens.InsertAfter(kernel.body->end, ByNameCode(tokens, kernel));

@@ -30,7 +30,8 @@ int ArchOf(const std::string& name)
     if (StartsWith(name, "dav-2201", "dav-c220")) return 2201;
     if (StartsWith(name, "dav-3510", "dav-c310")) return 3510;
     if (StartsWith(name, "dav-1001", "dav-c100")) return 1001;
-    throw std::invalid_argument("the virtual NPU is dav-2201 (Atlas A2 and A3), dav-3510 (950) or dav-1001 (910), not " + name);
+    throw std::invalid_argument(
+        "the virtual NPU is dav-2201 (Atlas A2 and A3), dav-3510 (950) or dav-1001 (910), not " + name);
 }
 
 Language LanguageOf(const Path& path)

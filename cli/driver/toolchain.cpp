@@ -24,11 +24,13 @@ Command MacrosOf(Pass pass, int arch)
 {
     if (pass == Pass::Host) return {"-DKUKRI_SIM_PASS=0", "-D__NPU_HOST__", "-D__ASC_NPU_HOST__"};
     const bool cube = pass == Pass::Cube;
-    const Command device{"-D__NPU_ARCH__=" + std::to_string(arch), "-D__NPU_DEVICE__", cube ? "-DKUKRI_SIM_PASS=1" : "-DKUKRI_SIM_PASS=2"};
+    const Command device{"-D__NPU_ARCH__=" + std::to_string(arch), "-D__NPU_DEVICE__",
+                         cube ? "-DKUKRI_SIM_PASS=1" : "-DKUKRI_SIM_PASS=2"};
     // A coupled core runs either pass's code.
     if (arch == 1001) return device + Command{"-D__CCE_AICORE__=100", "-D__DAV_CUBE__", "-D__DAV_VEC__"};
     const std::string core = arch == 3510 ? "310" : "220", kind = cube ? "CUBE" : "VEC";
-    return device + Command{"-D__CCE_AICORE__=" + core, "-D__DAV_" + kind + "__", "-D__DAV_C" + core + '_' + kind + "__", "-DSPLIT_CORE_" + kind};
+    return device + Command{"-D__CCE_AICORE__=" + core, "-D__DAV_" + kind + "__",
+                            "-D__DAV_C" + core + '_' + kind + "__", "-DSPLIT_CORE_" + kind};
 }
 
 Command Common(const Options& options, Pass pass)
@@ -50,6 +52,8 @@ Toolchain::Toolchain() : clang(FindClang()), self(std::filesystem::read_symlink(
         catlassHeaders_ = {headers / "kukri-catlass"};
         templates = prefix / KUKRI_INSTALL_DATADIR / "kukri/templates";
         portable = prefix / KUKRI_INSTALL_DATADIR / "kukri/portable";
+        cmakeFiles = libraries_ / "cmake/kukri";
+        calibration = prefix / KUKRI_INSTALL_DATADIR / "kukri/calibration";
     } else {
         const Path source = KUKRI_SOURCE_DIR;
         includes_ = {"-isystem", source / "sim/include",  "-isystem", prefix / "sim/include",
@@ -60,6 +64,8 @@ Toolchain::Toolchain() : clang(FindClang()), self(std::filesystem::read_symlink(
         catlassHeaders_ = {source / "compat/include", prefix / "compat/include"};
         templates = source / "cli/templates";
         portable = source / "ops/src/portable";
+        cmakeFiles = source / "cmake";
+        calibration = source / "calibration";
     }
 }
 
@@ -75,7 +81,8 @@ Command Toolchain::Preprocess(const Options& options, Options::Language language
     }
     return Command{clang,      "-E",    "-D__CCE__", "-DKUKRI_ARCH=" + std::to_string(options.arch),
                    "-include", builtIn, "-include",  "kukri/sim/compiled_kernel.hpp"} +
-           MacrosOf(pass, options.arch) + Common(options, pass) + options.preprocess + includes_ + aliases + Command{"-x", "c++"};
+           MacrosOf(pass, options.arch) + Common(options, pass) + options.preprocess + includes_ + aliases +
+           Command{"-x", "c++"};
 }
 
 Command Toolchain::Compile(const Options& options, Pass pass) const

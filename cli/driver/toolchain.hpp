@@ -23,6 +23,8 @@ public:
     Path clang, self;
     /// The templates of `kukri new`, and the sources that an exported project takes along.
     Path templates, portable;
+    /// The CMake package, and the kernels and measurements of the timing model.
+    Path cmakeFiles, calibration;
     /// The roots of the headers that do not stand in for the vendor's.
     std::vector<Path> ownHeaders;
 

@@ -56,7 +56,8 @@ public:
         const size_t workspace = options_.Defines("HAVE_WORKSPACE") ? (options_.Defines("HAVE_TILING") ? 2 : 1) : 0;
         ForEachPass([&](PassState& state) {
             if (state.preprocessing.status == 0)
-                state.rewritten = Rewrite(*state.tokens, {state.pass, unit, options_.autoSync, workspace, options_.arch});
+                state.rewritten =
+                    Rewrite(*state.tokens, {state.pass, unit, options_.autoSync, workspace, options_.arch});
         });
         for (const PassState& state : passes_) {
             if (host.rewritten->hasDeviceCode) Require(state);

@@ -117,15 +117,21 @@ private:
     std::string Filled(const char* name, const std::vector<std::pair<const char*, std::string>>& values) const
     {
         std::string text = driver::ReadFile(toolchain_.templates / "cann" / (std::string(name) + ".in"));
+        text =
+            Replaced(Replaced(text, "@arch@", std::to_string(project_.arch)), "@unit@", ComputeUnits(project_.arch)[0]);
         for (const auto& [key, value] : values) text = Replaced(text, key, value);
         return text;
     }
 
     void AddDefinition(const ops::Operator& op, const std::string& type, const KernelSpec& kernel)
     {
+        std::string configs;
+        for (const std::string& unit : ComputeUnits(project_.arch))
+            configs += "        AICore().AddConfig(\"" + unit + "\", config);\n";
         Add("op_host/" + op.name + "_def.cpp", Filled("definition.cpp", {{"@name@", op.name},
                                                                          {"@Type@", type},
                                                                          {"@file@", kernel.file.stem()},
+                                                                         {"@configs@\n", configs},
                                                                          {"@tensors@\n", TensorsOf(op)}}));
     }
 

@@ -118,7 +118,9 @@ private:
     {
         Heading("Interface");
         Command chips, transposes;
-        for (const sim::Chip& chip : sim::Chips()) chips.push_back(chip.name);
+        for (const sim::Chip& chip : sim::Chips()) {
+            if (chip.arch == project_.arch) chips.push_back(chip.name);
+        }
         if (std::count(project_.targets.begin(), project_.targets.end(), "cpu") > 0) chips.emplace_back("and the CPU");
         for (const std::string& name : design_.transposes) transposes.push_back(Code(name));
         Table({"", ""});

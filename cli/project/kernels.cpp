@@ -14,8 +14,6 @@ namespace {
 using driver::IsOneOf;
 using sim::KernelRow;
 
-constexpr int kArch = 2201;
-
 std::optional<uint64_t> NumberIn(const std::string& text)
 {
     const std::string bare = Replaced(Replaced(Replaced(Replaced(text, "(", ""), ")", ""), " ", ""), "'", "");
@@ -207,10 +205,10 @@ private:
                    call, "; // an entry takes its inputs, its outputs, the workspace and the tiling data\n}\n");
         for (const int combination : group) {
             for (const std::optional<uint64_t>& key : keys)
-                binary.starts.push_back(
-                    {{nullptr, binary.onCpu ? 0 : kArch, combination, !key, key.value_or(0), task, nullptr},
-                     kernel_.op,
-                     symbol});
+                binary.starts.push_back({{nullptr, binary.onCpu ? 0 : driver::Options(kernel_.flags).arch, combination,
+                                          !key, key.value_or(0), task, nullptr},
+                                         kernel_.op,
+                                         symbol});
         }
     }
 

@@ -5,6 +5,7 @@
 
 #include "driver/tokens.hpp"
 #include "kukri/core/status.hpp"
+#include "kukri/sim/chip.hpp"
 #include "project/source_text.hpp"
 
 namespace kukri::project {
@@ -18,23 +19,29 @@ bool Has(const Command& words, std::string_view word)
 }
 
 /// Hand-written entry points, the vendor's unit tests, build products, and the sources of other chips.
-bool IsLeftOut(const Path& relative)
+bool IsLeftOut(const Path& relative, int arch)
 {
-    const auto leftOut = [](const Path& part) {
-        return IsOneOf(part.string(), "op_api", "test", "tests", "ut", "build", "build_out", "autogen", "arch20",
-                       "arch35") ||
+    const auto leftOut = [=](const Path& part) {
+        return IsOneOf(part.string(), "op_api", "test", "tests", "ut", "build", "build_out", "autogen", "arch20") ||
+               (arch == 3510 ? IsOneOf(part.string(), "arch22", "arch32") : part == "arch35") ||
                part.string().rfind("aclnn_", 0) == 0;
     };
     return std::any_of(relative.begin(), relative.end(), leftOut);
 }
 
-std::vector<Path> SourcesUnder(const Path& directory)
+/// From `kukri_operators`, or from the options of an exported project.
+int ArchNamedIn(const std::vector<CMakeCommand>& commands)
 {
-    std::vector<Path> sources;
-    for (const Path& file : FilesUnder(directory)) {
-        if (IsSource(file) && !IsLeftOut(file.lexically_relative(directory))) sources.push_back(file);
+    for (const CMakeCommand& command : commands) {
+        const Command archs =
+            command.name == "kukri_operators" ? command.After("ARCH", DeclarationKeywords()) : Command{};
+        for (const sim::Chip& chip : sim::Chips()) {
+            const std::string number = std::to_string(chip.arch);
+            if ((!archs.empty() && archs[0] == number) || Has(command.arguments, "-DKUKRI_ARCH=" + number))
+                return chip.arch;
+        }
     }
-    return sources;
+    return sim::Chips().front().arch;
 }
 
 /// Only those that change what a source means.
@@ -79,10 +86,24 @@ const Command& DeclarationKeywords()
     return keywords;
 }
 
-Project::Project(const Path& directory)
-    : root(weakly_canonical(absolute(directory))), name(root.filename()), hostSources(SourcesUnder(root / "op_host"))
+Command ComputeUnits(int arch)
 {
-    if (hostSources.empty())
+    if (arch == 3510) return {"ascend950"};
+    return arch == 1001 ? Command{"ascend910"} : Command{"ascend910b", "ascend910_93"};
+}
+
+std::vector<Path> Project::SourcesUnder(const Path& directory) const
+{
+    std::vector<Path> sources;
+    for (const Path& file : FilesUnder(directory)) {
+        if (IsSource(file) && !IsLeftOut(file.lexically_relative(directory), arch)) sources.push_back(file);
+    }
+    return sources;
+}
+
+Project::Project(const Path& directory) : root(weakly_canonical(absolute(directory))), name(root.filename())
+{
+    if (SourcesUnder(root / "op_host").empty())
         throw std::runtime_error(directory.string() + " is not an operator project: " + HintFor(directory));
     if (root.string().find_first_of("\"\n") != std::string::npos)
         throw std::runtime_error("the path " + root.string() +
@@ -91,6 +112,9 @@ Project::Project(const Path& directory)
         for (CMakeCommand& command : ReadCMakeFile(root / part / "CMakeLists.txt", root))
             commands.push_back(std::move(command));
     }
+    const char* chosen = std::getenv("KUKRI_CHIP");
+    arch = chosen != nullptr && *chosen != '\0' ? sim::CurrentChip().arch : ArchNamedIn(commands);
+    hostSources = SourcesUnder(root / "op_host");
     for (const CMakeCommand& command : commands) {
         const Path here = command.file.parent_path();
         const bool ofTarget = command.name.rfind("target_", 0) == 0 && !command.arguments.empty();
@@ -121,8 +145,9 @@ void Project::ReadDeclaration(const CMakeCommand& command)
                      ", and this Kukri reads ", kProjectFormat);
     if (!IsIdentifier(command.arguments[0]) || !Has(keywords, command.arguments[1]))
         throw refuse("it starts with the library's name, and goes on with FORMAT, ARCH, TARGETS, INCLUDES or OPTIONS");
-    for (const std::string& arch : values("ARCH")) {
-        if (arch != "2201") throw refuse("ARCH takes 2201, for Atlas A2 and A3, and not ", arch);
+    for (const std::string& number : values("ARCH")) {
+        if (!IsOneOf(number, "2201", "3510", "1001"))
+            throw refuse("ARCH takes 2201 (Atlas A2 and A3), 3510 (950) or 1001 (910), and not ", number);
     }
     declaration = command;
     name = command.arguments[0];
@@ -141,14 +166,19 @@ Command Project::KernelFlags(const std::string& type) const
     for (const CMakeCommand& command : commands) {
         if (!IsOneOf(command.name, "add_ops_compile_options", "npu_op_kernel_options")) continue;
         const Command keywords{"OPTIONS", "COMPUTE_UNIT"}, units = command.After("COMPUTE_UNIT", keywords);
-        const auto isOurs = [](const std::string& unit) {
-            return IsOneOf(unit.substr(1, 9), "scend910b", "scend910B", "scend910_");
+        const auto isOurs = [&](std::string unit) {
+            for (char& letter : unit) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+            const auto begins = [&](const std::string& own) {
+                return arch == 1001 ? unit == own : unit.rfind(own, 0) == 0;
+            };
+            const Command own = ComputeUnits(arch);
+            return std::any_of(own.begin(), own.end(), begins);
         };
         if ((Has(command.arguments, "ALL") || Has(command.arguments, type)) &&
             (units.empty() || std::any_of(units.begin(), units.end(), isOurs)))
             flags = flags + FlagsAmong(command.After("OPTIONS", keywords), command.file.parent_path());
     }
-    return flags + Command{"-idirafter", root / "op_kernel"};
+    return flags + Command{"-idirafter", root / "op_kernel", Concat("--npu-arch=dav-", arch)};
 }
 
 Path Project::KernelSource(const std::string& type, const std::string& file, const std::string& entry) const

@@ -26,14 +26,20 @@ struct Project {
     std::vector<Path> hostSources; ///< with the tests
     Command hostFlags;
     Command targets{"sim"};
+    /// That of $KUKRI_CHIP, or else the one that the project names.
+    int arch = 2201;
     std::vector<CMakeCommand> commands;
     std::optional<CMakeCommand> declaration; ///< its `kukri_operators`
 
 private:
     void ReadDeclaration(const CMakeCommand& command);
+    std::vector<Path> SourcesUnder(const Path& directory) const;
 
     Command kernelFlags_;
 };
+
+/// What CANN's build calls the chips of an arch.
+Command ComputeUnits(int arch);
 
 /// Of `kukri_operators`.
 const Command& DeclarationKeywords();

@@ -6,10 +6,9 @@
 #include <iostream>
 #include <mutex>
 
-#include "backend/backend.hpp"
+#include "backend/target_scope.hpp"
 #include "common.hpp"
-#include "kukri/sim/chip.hpp"
-#include "kukri/simd/isa.hpp"
+#include "target.hpp"
 
 namespace kukri::ops {
 namespace {
@@ -77,10 +76,17 @@ void CompleteAttributes(const Operator& op, Problem& problem)
 /// Narrows the operator's signatures one tensor at a time, so that the error names the first that does not fit.
 class TypeMatcher {
 public:
-    explicit TypeMatcher(const Operator& op) : op_(op)
+    /// On a chip, only the types that it has count.
+    TypeMatcher(const Operator& op, const sim::Chip* chip) : op_(op)
     {
         if (op.types.empty()) throw TypeError(Concat(op.name, " has no combination of dtypes that can be passed here"));
-        for (const Signature& signature : op.types) candidates_.push_back(&signature);
+        for (const Signature& signature : op.types) {
+            if (chip == nullptr || RunsOn(op, signature, chip->arch)) candidates_.push_back(&signature);
+        }
+        if (candidates_.empty())
+            throw ValueError(Concat("the ", chip->name, " lacks what ", op.name,
+                                    " needs; `kukri chips --support` lists what runs on each chip"));
+        if (candidates_.size() < op.types.size()) where_ = "on the " + chip->name + ", ";
     }
 
     void Match(std::vector<DType> Signature::*side, size_t index, const std::string& name, DType type)
@@ -89,7 +95,7 @@ public:
         const auto differs = [&](const Signature* signature) { return typeOf(signature) != type; };
         if (std::all_of(candidates_.begin(), candidates_.end(), differs)) {
             throw TypeError(
-                Concat(op_.name, ": ", name, " is ", NameOf(type), "; ", context_, "it must be ",
+                Concat(op_.name, ": ", name, " is ", NameOf(type), "; ", where_, context_, "it must be ",
                        Join(candidates_, " or ", [&](const Signature* one) { return NameOf(typeOf(one)); })));
         }
         candidates_.erase(std::remove_if(candidates_.begin(), candidates_.end(), differs), candidates_.end());
@@ -99,37 +105,8 @@ public:
 private:
     const Operator& op_;
     std::vector<const Signature*> candidates_;
-    std::string context_;
+    std::string where_, context_;
 };
-
-const sim::Chip* ChipFor(const Target& target)
-{
-    if (target.name == "npu")
-        throw ValueError(
-            "target npu needs a build with the vendor's CANN toolkit, which this version cannot make; use sim or cpu");
-    if (target.name != "cpu" && target.name != "sim")
-        throw ValueError(Concat("there is no target '", target.name, "'; the targets are cpu, sim and npu"));
-    try {
-        simd::ActiveIsa();
-        const sim::Chip* named = target.chip.empty() ? nullptr : &sim::FindChip(target.chip);
-        if (target.name == "cpu") return nullptr;
-        return named != nullptr ? named : &sim::CurrentChip();
-    } catch (const std::invalid_argument& error) {
-        throw ValueError(error.what());
-    }
-}
-
-Platform PlatformOf(const sim::Chip* chip, int cores)
-{
-    if (chip == nullptr) return {0, cores, cores};
-    const auto& memory = chip->timing.memory;
-    return {chip->arch,
-            cores,
-            static_cast<int>(chip->vectorCores),
-            {chip->cubeCores, chip->clockMhz, static_cast<double>(chip->l2Bytes), memory.l2TbS, memory.hbmReadTbS,
-             memory.hbmWriteTbS},
-            chip};
-}
 
 bool IsStack(const TensorDesc& input, const MatrixView& matrix)
 {
@@ -168,13 +145,11 @@ std::optional<TensorDesc> CopyFor(const InputSpec& spec, const TensorDesc& input
     return TensorDesc::Dense(type, input.shape);
 }
 
-} // namespace
-
-std::vector<TensorDesc> InferOutputs(const Operator& op, Problem& problem)
+std::vector<TensorDesc> InferOn(const sim::Chip* chip, const Operator& op, Problem& problem)
 {
     CompleteInputs(op, problem);
     CompleteAttributes(op, problem);
-    TypeMatcher types(op);
+    TypeMatcher types(op, chip);
     for (size_t i = 0; i < op.inputs.size(); ++i) {
         if (problem.inputs[i]) types.Match(&Signature::inputs, i, op.inputs[i].name, problem.inputs[i]->type);
     }
@@ -187,27 +162,27 @@ std::vector<TensorDesc> InferOutputs(const Operator& op, Problem& problem)
     return outputs;
 }
 
-Call::Call(const Operator& op, Problem problem, const Target& target)
-    : op_(op), given_(std::move(problem)), chip_(ChipFor(target))
+const sim::Chip* ChipOf(const Platform& platform) { return platform.card != nullptr ? platform.card : platform.chip; }
+
+} // namespace
+
+std::vector<TensorDesc> InferOutputs(const Operator& op, Problem& problem) { return InferOn(nullptr, op, problem); }
+
+Call::Call(const Operator& op, Problem problem, const Target& target) : op_(op), given_(std::move(problem))
 {
-    if (op.onHost && chip_ != nullptr)
-        throw ValueError(Concat(op.name, " prepares data on the host; its target is cpu"));
-    if (op.loaded && !(chip_ != nullptr ? op.loaded->onChip : op.loaded->onCpu))
-        throw ValueError(
-            Concat(op.name, " has no kernel for the target ", target.name, "; try ", chip_ != nullptr ? "cpu" : "sim"));
-    outputs_ = InferOutputs(op, given_);
+    const Device device = DeviceFor(op, target);
+    backend_ = &device.backend;
+    platform_ = device.platform;
+    outputs_ = InferOn(ChipOf(platform_), op, given_);
     staged_ = given_;
     for (size_t i = 0; i < op.inputs.size(); ++i) {
         std::optional<TensorDesc>& input = staged_.inputs[i];
-        const std::optional<TensorDesc> copy =
-            input ? CopyFor(op.inputs[i], *input, given_, chip_ != nullptr) : std::nullopt;
+        const std::optional<TensorDesc> copy = input ? CopyFor(op.inputs[i], *input, given_, IsRemote()) : std::nullopt;
         copied_.push_back(copy.has_value());
         if (copy) input = copy;
         if (copy) staged_.values[i] = nullptr;
     }
-    backend_ = &LoadBackend(chip_ != nullptr ? chip_->arch : 0);
-    const TargetScope scope(chip_);
-    platform_ = PlatformOf(chip_, backend_->CoreCount());
+    const TargetScope scope(platform_.chip);
     if (op.onHost) return;
     tiling_ = op.tile(staged_, outputs_, platform_);
     if (!TuningCache::OfProcess().Empty()) UseTuningCache();
@@ -232,7 +207,7 @@ void Call::UseTuningCache()
 
 std::string Call::PackedForm() const
 {
-    if (!op_.packing || chip_ != nullptr || copied_[op_.packing->input]) return {};
+    if (!op_.packing || IsRemote() || copied_[op_.packing->input]) return {};
     const TensorDesc& input = *given_.inputs[op_.packing->input];
     const std::string form = input.Elements() > 0 ? op_.packing->form(given_) : "";
     return form.empty() ? form : Concat(form, ' ', NameOf(input.type), Format(input.shape));
@@ -249,7 +224,7 @@ void Call::RequireMemory(bool inputsToo) const
 {
     double host = 0;
     auto device = static_cast<double>(tiling_.workspaceBytes);
-    const double onDevice = chip_ != nullptr ? 1 : 0;
+    const double onDevice = IsRemote() ? 1 : 0;
     for (size_t i = 0; i < staged_.inputs.size(); ++i) {
         if (!staged_.inputs[i]) continue;
         const auto staged = static_cast<double>(staged_.inputs[i]->SpanBytes());
@@ -260,10 +235,11 @@ void Call::RequireMemory(bool inputsToo) const
         host += static_cast<double>(output.Bytes());
         device += onDevice * static_cast<double>(output.Bytes());
     }
-    ops::RequireMemory(host + device, op_.name); // the virtual NPU's memory is the host's too
-    if (chip_ != nullptr && device > static_cast<double>(chip_->hbmBytes)) {
+    ops::RequireMemory(host + (platform_.card != nullptr ? 0 : device),
+                       op_.name); // the virtual NPU's memory is the host's too
+    if (const sim::Chip* chip = ChipOf(platform_); chip != nullptr && device > static_cast<double>(chip->hbmBytes)) {
         throw MemoryError(Concat(std::fixed, std::setprecision(1), op_.name, " needs ", device / (1 << 30),
-                                 " GiB of device memory, and the ", chip_->name, " has ", chip_->hbmBytes >> 30));
+                                 " GiB of device memory, and the ", chip->name, " has ", chip->hbmBytes >> 30));
     }
 }
 

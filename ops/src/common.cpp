@@ -25,6 +25,31 @@ const char* ElementName(DType type)
     }
 }
 
+const char* ArchName(int arch)
+{
+    return arch == 0 ? "Cpu" : Arch::Visit(arch, [](auto chip) { return chip.kName; });
+}
+
+bool IsCoupled(int arch)
+{
+    return Arch::Visit(arch, [](auto chip) { return chip.kCoupled; });
+}
+
+bool HasTypes(const Signature& types, int arch)
+{
+    const auto count = [](const std::vector<DType>& side) {
+        return std::count(side.begin(), side.end(), DType::BFloat16);
+    };
+    return count(types.inputs) + count(types.outputs) == 0 || Multiplies<bfloat16_t>(arch);
+}
+
+bool HasProduct(const Signature& types, int arch)
+{
+    const DType first = types.inputs[0];
+    return HasTypes(types, arch) && (first != DType::Float32 || Multiplies<float>(arch)) &&
+           (first != DType::UInt8 || Multiplies<Int4x2>(arch));
+}
+
 Conversion NarrowedToInt32()
 {
     return {DType::Int64, [](const TensorDesc& given) { return TensorDesc::Dense(DType::Int32, given.shape); },

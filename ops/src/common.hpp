@@ -15,6 +15,18 @@ void AllowFloat32(std::vector<Signature>& signatures, size_t input);
 
 /// In C++.
 const char* ElementName(DType type);
+const char* ArchName(int arch);
+
+/// Whether a chip has one kind of core, as the 910 has. It then takes plain products and elementwise kernels only.
+bool IsCoupled(int arch);
+template <class T>
+bool Multiplies(int arch)
+{
+    return Arch::Visit(arch, [](auto chip) { return decltype(chip)::template kMultiplies<T>; });
+}
+/// For `runsOn`: whether the chip has all of the types, and whether its cube also multiplies the first.
+bool HasTypes(const Signature& types, int arch);
+bool HasProduct(const Signature& types, int arch);
 
 /// For int64 values that `checkValues` has judged.
 Conversion NarrowedToInt32();

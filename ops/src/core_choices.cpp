@@ -8,7 +8,7 @@ namespace {
 class CoreChoices : public Choices {
 public:
     CoreChoices(std::string op, const ops::Problem& problem, const Platform& platform, int usual)
-        : problem_(std::move(op)), onChip_(platform.arch != 0), usual_(usual), most_(platform.vectorCores)
+        : problem_(std::move(op)), arch_(platform.arch), usual_(usual), most_(platform.vectorCores)
     {
         for (const std::optional<TensorDesc>& input : problem.inputs) {
             if (input) problem_ += Concat(' ', NameOf(input->type), Format(input->shape));
@@ -49,20 +49,20 @@ public:
 
     std::string Explain(const Settings& settings) const override
     {
-        return Concat("up to ", settings.at("cores"), onChip_ ? " vector cores" : " threads",
-                      ", as far as there is work; tiles are as large as ", onChip_ ? "UB" : "the cache", " holds");
+        return Concat("up to ", settings.at("cores"), arch_ != 0 ? " vector cores" : " threads",
+                      ", as far as there is work; tiles are as large as ", arch_ != 0 ? "UB" : "the cache", " holds");
     }
 
     std::string Source(const Settings& settings) const override
     {
-        return Concat("using Launcher = kukri::Elementwise<kukri::Arch::", onChip_ ? "AtlasA2" : "Cpu",
+        return Concat("using Launcher = kukri::Elementwise<kukri::Arch::", ArchName(arch_),
                       ">; // or Rowwise, or Relayout\nconst Launcher launch{/*stream=*/nullptr, /*cores=*/",
                       settings.at("cores"), "};");
     }
 
 private:
     std::string problem_;
-    bool onChip_;
+    int arch_;
     int usual_, most_;
 };
 

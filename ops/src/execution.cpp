@@ -1,5 +1,6 @@
 // Moves a call's tensors to the target and back.
 #include "backend/backend.hpp"
+#include "backend/target_scope.hpp"
 #include "kukri/ops/call.hpp"
 
 namespace kukri::ops {
@@ -16,12 +17,24 @@ HostTensor Stage(const InputSpec& spec, const TensorRef& given, const TensorDesc
 
 } // namespace
 
+void Call::Enqueue(std::vector<const void*> inputs, std::vector<void*> outputs, void* workspace, Stream stream) const
+{
+    if (op_.loaded || op_.onHost) throw ValueError(op_.name + " has no kernel that can be queued on a stream");
+    const TargetScope scope(platform_.chip);
+    inputs.resize(op_.inputs.size());
+    outputs.resize(op_.outputs.size());
+    backend_
+        ->Launch(KernelName(), {inputs.data(), outputs.data(), workspace, tiling_.workspaceBytes, tiling_.data.data(),
+                                tiling_.key, tiling_.cores, nullptr, stream})
+        .ThrowIfFailed();
+}
+
 Execution::Execution(const Call& call, const std::vector<const void*>& inputs, const std::vector<void*>& outputs,
                      const void* packed)
     : call_(call), packed_(packed), hostOutputs_(outputs), inputs_(inputs), outputs_(outputs)
 {
-    const TargetScope scope(call.chip_);
-    const bool remote = call.chip_ != nullptr;
+    const TargetScope scope(call.platform_.chip);
+    const bool remote = call.IsRemote();
     inputs_.resize(call.staged_.inputs.size());
     if (call.op_.checkValues) call.op_.checkValues(call.given_, inputs_);
     for (size_t i = 0; i < inputs_.size(); ++i) {
@@ -46,9 +59,9 @@ Execution::Execution(const Call& call, const std::vector<const void*>& inputs, c
 void Execution::Retile(const Tiling& tiling)
 {
     const std::optional<Operator::Loaded>& loaded = call_.op_.loaded;
-    const size_t bytes = tiling.workspaceBytes + (loaded && call_.chip_ != nullptr ? loaded->systemWorkspace : 0);
+    const size_t bytes = tiling.workspaceBytes + (loaded && call_.IsRemote() ? loaded->systemWorkspace : 0);
     if (bytes > workspaceBytes_) {
-        const TargetScope scope(call_.chip_);
+        const TargetScope scope(call_.platform_.chip);
         workspace_ = Allocate(bytes);
         workspaceBytes_ = bytes;
     }
@@ -67,15 +80,16 @@ std::shared_ptr<void> Execution::Allocate(size_t bytes) const
 void Execution::Run() const
 {
     if (call_.op_.onHost) return call_.op_.onHost(call_.staged_, inputs_, outputs_);
-    const TargetScope scope(call_.chip_);
+    const TargetScope scope(call_.platform_.chip);
     const Tiling& tiling = *tiling_;
     if (const std::optional<Operator::Loaded>& loaded = call_.op_.loaded) {
         return loaded->launch(
             {call_.staged_, call_.outputs_, call_.platform_, tiling, inputs_, outputs_, workspace_.get()});
     }
-    const KernelCall kernelCall{inputs_.data(),     outputs_.data(), workspace_.get(), workspaceBytes_,
-                                tiling.data.data(), tiling.key,      tiling.cores,     packed_};
-    call_.backend_->Run(call_.op_.kernel.empty() ? call_.op_.name : call_.op_.kernel, kernelCall).ThrowIfFailed();
+    const KernelCall kernelCall{inputs_.data(), outputs_.data(), workspace_.get(), workspaceBytes_, tiling.data.data(),
+                                tiling.key,     tiling.cores,    packed_,          nullptr};
+    call_.backend_->Launch(call_.KernelName(), kernelCall).ThrowIfFailed();
+    call_.backend_->Synchronize(nullptr).ThrowIfFailed();
 }
 
 void Execution::Fetch() const

@@ -13,6 +13,7 @@
 #include "relayout/relayout.hpp"
 #include "rotary/rotary.hpp"
 #include "rowwise/rowwise.hpp"
+#include "small_floats/small_floats.hpp"
 
 namespace kukri::ops {
 namespace {
@@ -32,6 +33,8 @@ const std::vector<Operator>& Operators()
                                    DefineChainedProducts(),
                                    DefineQuantizedProducts(),
                                    DefineQuantizers(),
+                                   DefineSmallFloatProducts(),
+                                   DefineSmallFloatQuantizers(),
                                    DefineAttentions(),
                                    DefineConvolutions(),
                                    DefineElementwise(),
@@ -43,6 +46,13 @@ const std::vector<Operator>& Operators()
         return all;
     }();
     return operators;
+}
+
+bool RunsOn(const Operator& op, const Signature& types, int arch)
+{
+    if (op.loaded) return arch == 0 ? op.loaded->onCpu : op.loaded->onChip && arch == op.loaded->arch;
+    if (arch == 0 || op.onHost) return arch == 0;
+    return op.runsOn ? op.runsOn(types, arch) : !IsCoupled(arch);
 }
 
 std::vector<const Operator*> AllOperators()

@@ -141,9 +141,9 @@ std::string TuningCache::Text() const
 std::string TuningCache::Key(const Platform& platform, const Choices& choices)
 {
     static const std::string processor = ProcessorName();
-    std::string device = platform.chip != nullptr
-                             ? "chip " + platform.chip->name
-                             : processor + ", " + simd::ActiveIsa() + ", threads " + std::to_string(platform.cores);
+    std::string device = processor + ", " + simd::ActiveIsa() + ", threads " + std::to_string(platform.cores);
+    if (platform.chip != nullptr) device = "chip " + platform.chip->name;
+    if (platform.card != nullptr) device = "card " + platform.card->name;
     std::replace_if(
         device.begin(), device.end(), [](unsigned char c) { return c < ' '; }, ' ');
     return device + '\t' + choices.Problem();

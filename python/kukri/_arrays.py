@@ -14,6 +14,11 @@ def is_torch(value: object) -> bool:
     return torch is not None and isinstance(value, torch.Tensor)
 
 
+def is_on_card(value: object) -> bool:
+    """Whether it is a tensor of torch_npu."""
+    return getattr(getattr(value, "device", None), "type", None) == "npu"
+
+
 def dtype_name(dtype: Any) -> str:
     """The name of a NumPy or torch dtype, or of a scalar type such as np.float32."""
     if type(dtype).__module__ == "torch":
@@ -48,7 +53,7 @@ def plain_numpy(value: Any, owner: str) -> Any:
 
 def require_dense(tensor: Any, owner: str) -> None:
     _core.parse_dtype(dtype_name(tensor.dtype), owner)
-    if not tensor.is_cpu:
+    if not tensor.is_cpu and not is_on_card(tensor):
         raise ValueError(f"{owner} is on device {tensor.device}; move it with .cpu()")
     if tensor.layout is not sys.modules["torch"].strided or tensor.is_nested:
         raise TypeError(f"{owner} is not a dense tensor; convert it with .to_dense()")

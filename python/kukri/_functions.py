@@ -9,7 +9,7 @@ from typing import Any
 
 from kukri import _core
 
-_COMMON = {"target": "cpu, or sim for the virtual NPU", "chip": "the chip that sim is, such as 910B3"}
+_COMMON = {"target": "cpu, sim for the virtual NPU, or npu", "chip": "the chip that sim is, such as 910B3"}
 
 
 def _python_name(name: str) -> str:

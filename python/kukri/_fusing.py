@@ -127,7 +127,8 @@ def fuse(expression: str, /, *, name: str | None = None, **numbers: float) -> Ca
     """Compiles an expression, such as "silu(x @ w.T + bias) * alpha", to one kernel for each target, and caches it.
 
     The result takes the arrays in the order in which they are written. A name that is given here as a keyword is a
-    number with that default. `name` is the operator's, as in `torch.ops.kukri`.
+    number with that default. `name` is the operator's, as in `torch.ops.kukri`. Its kernel for sim is for the generation
+    of $KUKRI_CHIP.
     """
     if not isinstance(expression, str):
         raise TypeError(f"fuse: expression is a {type(expression).__name__}; it must be a string")
@@ -142,7 +143,7 @@ def fuse(expression: str, /, *, name: str | None = None, **numbers: float) -> Ca
         "op_host/@NAME@.asc": _host(parsed, {key: float(value) for key, value in numbers.items()}),
         "op_kernel/@NAME@.asc": _kernel(parsed),
     }
-    digest = hashlib.sha256(repr((files, name)).encode()).hexdigest()[:16]
+    digest = hashlib.sha256((repr((files, name)) + os.environ.get("KUKRI_CHIP", "")).encode()).hexdigest()[:16]
     name = name or f"fused_{digest}"
     project = _projects() / digest
     library = project / "build" / f"lib{name}.so"

@@ -51,9 +51,10 @@ SOURCES: dict[str, Path] = {}  # of each loaded operator
 _copies: list[Any] = []
 
 
-def build(project: Path) -> Path:
+def build(project: Path, chip: str | None = None) -> Path:
     """Compiles what has changed, and returns the library."""
-    result = subprocess.run([COMMAND, "build", project.absolute()], capture_output=True, check=False)
+    options = [f"--chip={chip}"] if chip else []
+    result = subprocess.run([COMMAND, "build", project.absolute(), *options], capture_output=True, check=False)
     built = re.search(rb"^Built .*/(lib[^/]*\.so):", result.stdout, re.MULTILINE)
     if result.returncode != 0 or built is None:
         raise BuildError(result.stderr.decode(errors="replace").strip())
@@ -74,17 +75,18 @@ def _open(file: Path, contents: bytes) -> list[_core.Operator]:
         raise ValueError(str(error)) from None
 
 
-def load(path: str | os.PathLike[str]) -> Library:
+def load(path: str | os.PathLike[str], chip: str | None = None) -> Library:
     """Loads the operators of a project's directory, which is built if needed, or of its library.
 
     They are then also `kukri.NAME` and `torch.ops.kukri.NAME`. Loading a project again picks up its changes.
+    It is built for the generation of `chip`, or else for its own ARCH.
     """
     if not isinstance(path, str | os.PathLike):
         raise TypeError(f"load: path is a {type(path).__name__}; it must name a project's directory or library")
     given = Path(path)
     if not (given.is_dir() or given.is_file()):
         raise ValueError(f"load: path is {str(given)!r}, which is neither a directory nor a file")
-    file = (build(given) if given.is_dir() else given).resolve()
+    file = (build(given, chip) if given.is_dir() else given).resolve()
     contents = file.read_bytes()
     digest = hashlib.sha256(contents).digest()
     with _lock:

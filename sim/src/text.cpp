@@ -11,9 +11,10 @@ std::ostream& operator<<(std::ostream& out, Memory memory)
 
 std::ostream& operator<<(std::ostream& out, Type type)
 {
-    constexpr const char* kNames[] = {"int4b_t",    "int8_t",   "uint8_t",  "int16_t",  "uint16_t",
-                                      "int32_t",    "uint32_t", "int64_t",  "uint64_t", "half",
-                                      "bfloat16_t", "float", "fp8_e4m3fn_t", "fp8_e5m2_t", "fp8_e8m0_t", "fp4x2_e2m1_t", "fp4x2_e1m2_t", "this type"};
+    constexpr const char* kNames[] = {"int4b_t",      "int8_t",       "uint8_t",      "int16_t",    "uint16_t",
+                                      "int32_t",      "uint32_t",     "int64_t",      "uint64_t",   "half",
+                                      "bfloat16_t",   "float",        "fp8_e4m3fn_t", "fp8_e5m2_t", "fp8_e8m0_t",
+                                      "fp4x2_e2m1_t", "fp4x2_e1m2_t", "this type"};
     return out << kNames[static_cast<int>(type)];
 }
 

@@ -12,7 +12,7 @@ using testing::HasSubstr;
 
 template <class ArchTag>
 using Flash = testing::Test;
-using Architectures = testing::Types<Arch::Cpu, Arch::AtlasA2>;
+using Architectures = testing::Types<Arch::Cpu, Arch::Npu>;
 TYPED_TEST_SUITE(Flash, Architectures, );
 
 template <class ArchTag, class T, class... Options>

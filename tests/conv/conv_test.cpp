@@ -164,7 +164,7 @@ void Sample(Random& random, int rounds)
 
 template <class ArchTag>
 using Conv = testing::Test;
-using Architectures = testing::Types<Arch::Cpu, Arch::AtlasA2>;
+using Architectures = testing::Types<Arch::Cpu, Arch::Npu>;
 TYPED_TEST_SUITE(Conv, Architectures, );
 
 TYPED_TEST(Conv, RandomCases)
@@ -262,7 +262,7 @@ TYPED_TEST(Conv, EachMistakeIsNamed)
 TEST(CubeConv, StatesItsLimits)
 {
     const auto refusal = [](const auto& spoil) {
-        return Refusal<Arch::AtlasA2>([&](auto& args, const auto&) { spoil(args); });
+        return Refusal<Arch::Npu>([&](auto& args, const auto&) { spoil(args); });
     };
     EXPECT_THAT(refusal([](auto& args) { args.shape.width.stride = 64; }), HasSubstr("strides up to 63"));
     EXPECT_THAT(refusal([](auto& args) {

@@ -282,7 +282,7 @@ void SampleShapes()
         Sample<Member<Arch::Cpu, T, Options...>>(kTrials);
     }
     SCOPED_TRACE("A2");
-    Sample<Member<Arch::AtlasA2, T, Options...>>(kTrials + 1);
+    Sample<Member<Arch::Npu, T, Options...>>(kTrials + 1);
 }
 
 using Small = L1Tile<64, 96, 64>;

@@ -11,7 +11,7 @@ using testing::HasSubstr;
 
 template <class ArchTag>
 using Family = testing::Test;
-using Architectures = testing::Types<Arch::Cpu, Arch::AtlasA2>;
+using Architectures = testing::Types<Arch::Cpu, Arch::Npu>;
 TYPED_TEST_SUITE(Family, Architectures, );
 
 template <class ArchTag>
@@ -60,15 +60,15 @@ TEST(GroupList, IsCheckedWhereItIsRead)
 
     const sim::CheckScope takesTheTrap;
     testing::internal::CaptureStdout();
-    EXPECT_FALSE(OverK<Arch::AtlasA2>(tooLong, random).Launch().Ok());
+    EXPECT_FALSE(OverK<Arch::Npu>(tooLong, random).Launch().Ok());
     EXPECT_THAT(testing::internal::GetCapturedStdout(), HasSubstr("the group sizes add up to more than K"));
 }
 
 TEST(Workspace, AShortOneIsRefused)
 {
-    using Matmul = Gemm<Arch::AtlasA2, half, Schedule<SplitK<4>>, ElementC<float>>;
+    using Matmul = Gemm<Arch::Npu, half, Schedule<SplitK<4>>, ElementC<float>>;
     Random random(4);
-    Deep<Arch::AtlasA2> product({{64, 64, 4096}}, random);
+    Deep<Arch::Npu> product({{64, 64, 4096}}, random);
     ASSERT_TRUE(product.Launch().Ok());
     const size_t needed = product.Args().workspace.bytes--;
     EXPECT_EQ(Matmul{}(product.Args()).Message(),
@@ -98,7 +98,7 @@ TEST(Arguments, EachPolicyNamesWhatItRefuses)
                 HasSubstr("one row"));
     EXPECT_THAT((Gemm<Arch::Cpu, half, LayoutB<zN<half>>, Epilogue<Gated>>::CanImplement({{shape, a, b, c}}).Message()),
                 HasSubstr("multiple of 16"));
-    using Resident = Gemm<Arch::AtlasA2, half, MainLoop<ResidentA<true>>>;
+    using Resident = Gemm<Arch::Npu, half, MainLoop<ResidentA<true>>>;
     EXPECT_THAT(Resident::CanImplement({{1, 1, 4000}, a, b, c}).Message(), HasSubstr("a resident A"));
 }
 

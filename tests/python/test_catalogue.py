@@ -233,7 +233,7 @@ def test_both_front_ends_list_the_registry(cli):
     )
     # These have their own files of tests.
     family = {"matmul", "bmm", "grouped_matmul", "matmul_nz", "linear_chain", "pack_int4", "conv1d", "conv2d"}
-    family |= {"attention", "packed_attention", "paged_attention", "mla_attention"}
+    family |= {"attention", "packed_attention", "paged_attention", "mla_attention", "fp8_matmul", "mx_matmul"}
     assert {name for name in CATALOGUE if "quant" not in name} == {*family, *cases(16)}
 
 

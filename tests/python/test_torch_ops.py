@@ -18,6 +18,10 @@ def small(*shape):
     return (r(*shape) * 9 - 8).to(torch.int8)
 
 
+def codes(*shape):
+    return (r(*shape) * 6).to(torch.uint8)
+
+
 def ints(*values):
     return torch.tensor(values)
 
@@ -43,6 +47,10 @@ def examples(m):
         "quantize_weights": ((r(m, 64), 4, 32, True), {}),
         "pack_int4": ((small(m, 7),), {}),
         "quantize_rows": ((r(m, 6),), {}),
+        "fp8_matmul": ((codes(m, 8), codes(6, 8), r(6)), {}),
+        "mx_matmul": ((codes(m, 64), codes(6, 64), codes(6, 2) + 120, codes(m, 2) + 120), {}),
+        "quantize_fp8": ((r(m, 6),), {}),
+        "quantize_mx": ((r(m, 64), "e2m1"), {}),
         "attention": ((r(2, 4, m, 8), r(2, 2, m + 1, 8), r(2, 2, m + 1, 6), None, True), {}),
         "packed_attention": ((r(m, 2, 8), r(6, 2, 8), r(6, 2, 4), ints(0, 1, m), ints(0, 2, 6)), {}),
         "paged_attention": ((r(1, 2, m, 8), r(3, 16, 2, 8), r(3, 16, 2, 4), *table), {}),
@@ -65,10 +73,13 @@ def examples(m):
 
 CATALOGUE = kukri._catalogue.__all__
 # These have no gradient, or one that reads its lists on the host.
-FORWARD_ONLY = {name for name in CATALOGUE if any(part in name for part in ("quant", "nz", "c0", "_attention"))}
+FORWARD_ONLY = {
+    name for name in CATALOGUE if any(part in name for part in ("quant", "fp8", "mx", "nz", "c0", "_attention"))
+}
 FIXED_SIZES = {
     "matmul_nz",
     "quantize_weights",
+    "quantize_mx",
     "pack_int4",
     "nd_to_nz",
     "nz_to_nd",

@@ -210,7 +210,7 @@ struct KernelAxpy : VectorLoop<KernelAxpy<ArchTag>, ArchTag, half, half, float> 
 __global__ __vector__ void OwnKernel(GM_ADDR z, GM_ADDR x, GM_ADDR y, int64_t length)
 {
     const AscendC::TPipe pipe;
-    KernelAxpy<Arch::AtlasA2> op;
+    KernelAxpy<Arch::Npu> op;
     op.Init(length, z, x, y);
     op.Process();
 }
@@ -225,7 +225,7 @@ TYPED_TEST(ElementwiseTest, InitAndProcess)
     KernelAxpy<TypeParam> op;
     op.Init(kSize, z.Data(), x.Data(), y.Data());
     EXPECT_TRUE(z.Matches(op.Launch(), expected));
-    if constexpr (std::is_same_v<TypeParam, Arch::AtlasA2>) {
+    if constexpr (std::is_same_v<TypeParam, Arch::Npu>) {
         sim::Launch({sim::kVectorKernel, 3}, OwnKernel, (GM_ADDR)own.Data(), (GM_ADDR)x.Data(), (GM_ADDR)y.Data(),
                     kSize);
         EXPECT_TRUE(own.Matches({}, expected));

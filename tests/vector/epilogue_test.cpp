@@ -182,12 +182,12 @@ TEST(EpilogueOnCpu, GateAndMaskWithPackedWeights)
 
 TEST(EpilogueOnA2, EmptyTilesAreNotMultiplied)
 {
-    using Matmul = Gemm<Arch::AtlasA2, half, Masked, L1Tile<128, 256, 64>>;
-    const Operands<Arch::AtlasA2, half> in({512, 512, 64});
+    using Matmul = Gemm<Arch::Npu, half, Masked, L1Tile<128, 256, 64>>;
+    const Operands<Arch::Npu, half> in({512, 512, 64});
     std::vector<uint8_t> bits(512 * 64);
     bits[300 * 64 + 63] = 0x80;
-    const Array<Arch::AtlasA2, uint8_t> mask(bits);
-    const Result<Arch::AtlasA2, half> c(512 * 512);
+    const Array<Arch::Npu, uint8_t> mask(bits);
+    const Result<Arch::Npu, half> c(512 * 512);
     const sim::ProfileScope profile;
     EXPECT_TRUE(
         c.Matches(Matmul{}({{in.shape, in.a.Data(), in.b.Data(), c.Data()}, {mask.Data(), 512, 64}}), [&](int64_t i) {
@@ -198,13 +198,13 @@ TEST(EpilogueOnA2, EmptyTilesAreNotMultiplied)
 
 TEST(EpilogueOnA2, TakesADirtyWorkspaceAndRefusesAShortOne)
 {
-    using Matmul = Gemm<Arch::AtlasA2, half, Masked>;
-    const Operands<Arch::AtlasA2, half> in({100, 100, 10});
-    const Array<Arch::AtlasA2, uint8_t> mask(std::vector<uint8_t>(1300, 0xFF));
-    const Result<Arch::AtlasA2, half> c(10000);
+    using Matmul = Gemm<Arch::Npu, half, Masked>;
+    const Operands<Arch::Npu, half> in({100, 100, 10});
+    const Array<Arch::Npu, uint8_t> mask(std::vector<uint8_t>(1300, 0xFF));
+    const Result<Arch::Npu, half> c(10000);
     Matmul::Arguments args{{in.shape, in.a.Data(), in.b.Data(), c.Data()}, {mask.Data(), 100, 13}};
     const size_t bytes = Matmul::GetWorkspaceSize(args);
-    const DeviceArray<Arch::AtlasA2, uint8_t> workspace(bytes);
+    const DeviceArray<Arch::Npu, uint8_t> workspace(bytes);
     args.workspace = {workspace.Data(), bytes};
     EXPECT_TRUE(c.Matches(Matmul{}(args), [&](int64_t i) { return in.Sum(i); }));
     args.workspace.bytes = bytes - 1;

@@ -10,7 +10,7 @@
 
 namespace kukri::test {
 
-using Archs = testing::Types<Arch::Cpu, Arch::AtlasA2>;
+using Archs = testing::Types<Arch::Cpu, Arch::Npu>;
 
 /// Half a unit in the last place, relative to the value.
 template <class T>

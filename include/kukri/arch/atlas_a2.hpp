@@ -27,7 +27,7 @@ struct AtlasA2 {
     static constexpr int kHeldEventIds = 3;     ///< by a live TPipe
     static constexpr int kHandOffStages = 3;    ///< in a ring between a cube core and its vector cores
     static constexpr int64_t kMaxMmadExtent = 4095;
-    static constexpr int64_t kTileRows = 128, kTileCols = 256; ///< of the default tile, which fills L0C
+    static constexpr int64_t kTileRows = 128, kTileCols = 256;  ///< of the default tile, which fills L0C
     static constexpr int64_t kFloatMacs = 1024, kL0bRate = 128; ///< in a cycle; the latter in bytes
 
     template <class T>

@@ -32,12 +32,14 @@ struct Region {
     int64_t row, col, rows, cols;
 };
 
-/// A tile of a row of tiles `cols` wide. If the last is narrower than `least`, the one before gives it that many columns.
+/// A tile of a row of tiles `cols` wide. If the last is narrower than `least`, the one before gives it that many
+/// columns.
 KUKRI_HOST_DEVICE constexpr Region WithoutSliver(Region tile, int64_t cols, int64_t least)
 {
     const int64_t rest = cols - tile.col - tile.cols;
     if (rest > 0 && rest < least) return {tile.row, tile.col, tile.rows, tile.cols - least};
-    if (rest == 0 && tile.col > 0 && tile.cols < least) return {tile.row, tile.col - least, tile.rows, tile.cols + least};
+    if (rest == 0 && tile.col > 0 && tile.cols < least)
+        return {tile.row, tile.col - least, tile.rows, tile.cols + least};
     return tile;
 }
 

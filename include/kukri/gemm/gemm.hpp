@@ -51,7 +51,8 @@ class KernelBuilder {
     static constexpr bool kKeepsA = Option<MainLoop<>>::kResidentA || std::is_same_v<Before, BackToBack>;
     using Scheduler = TypeOf<Schedule<std::conditional_t<kKeepsA, RowOrder, Swizzle<>>>>;
     using Dealer = typename AsSchedule<Scheduler>::Type;
-    using UsualLayoutB = std::conditional_t<kDequantizes<Before> || std::is_same_v<T, Int4x2> || kIsMx<T>, ColumnMajor, RowMajor>;
+    using UsualLayoutB =
+        std::conditional_t<kDequantizes<Before> || std::is_same_v<T, Int4x2> || kIsMx<T>, ColumnMajor, RowMajor>;
     using C = Matrix<TypeOf<ElementC<DefaultOutput<T>>>, TypeOf<LayoutC<RowMajor>>>;
     static constexpr bool kMasked = kIsOneOf<Masked, Options...>;
     static constexpr bool kHasEpilogue = GemmKeys::kUses<key::Epilogue, Options...> != 0;

@@ -92,4 +92,70 @@ Status QuantizeWeights(Q* data, T* scales, std::common_type_t<T>* zeros, const T
     return {};
 }
 
+namespace detail {
+
+/// Not finite if one of them is not.
+template <class T>
+float LargestMagnitude(const T* values, int64_t count)
+{
+    float largest = 0;
+    for (int64_t i = 0; i < count; ++i) {
+        const float magnitude = std::abs(static_cast<float>(values[i]));
+        if (!std::isfinite(magnitude)) return magnitude;
+        largest = std::max(largest, magnitude);
+    }
+    return largest;
+}
+
+template <class Q, class T>
+Q* EncodeSmallFloats(Q* data, const T* values, int64_t count, float scale)
+{
+    const auto at = [&](int64_t i) { return static_cast<float>(values[i]) / scale; };
+    for (int64_t i = 0; i < count; i += kValuesIn<Mx<Q>>) {
+        if constexpr (kValuesIn<Mx<Q>> == 2) {
+            *data++ = Q(at(i), at(i + 1));
+        } else {
+            *data++ = Q(at(i));
+        }
+    }
+    return data;
+}
+
+} // namespace detail
+
+/// Rounds dense rows to Float8E4M3 or Float8E5M2, times a scale for each row with which they reach the type's largest.
+template <class Q, class T>
+Status QuantizeFp8(Q* data, float* scales, const T* values, int64_t rows, int64_t cols)
+{
+    static_assert(kIsOneOf<Q, Float8E4M3, Float8E5M2>, "Kukri: fp8 is Float8E4M3 or Float8E5M2");
+    if (rows < 0 || cols < 0) return Status::Error("the matrix is ", rows, 'x', cols, "; no size may be negative");
+    for (int64_t row = 0; row < rows; ++row, values += cols) {
+        const float largest = detail::LargestMagnitude(values, cols);
+        if (!std::isfinite(largest)) return Status::Error("row ", row, " has a value that is not finite");
+        scales[row] = largest > 0 ? detail::RoundedUp<float>(double{largest} / Q::Format::Largest()) : 1;
+        data = detail::EncodeSmallFloats(data, values, cols, scales[row]);
+    }
+    return {};
+}
+
+/// Rounds dense rows to Mx<Q>. As in the OCP specification, a block's scale puts its largest value in Q's top binade,
+/// where it may saturate.
+template <class Q, class T>
+Status QuantizeMx(Q* data, Float8E8M0* scales, const T* values, int64_t rows, int64_t cols)
+{
+    static_assert(kIsMx<Mx<Q>>, "Kukri: an MX format has Float8E4M3, Float8E5M2, Float4x2E2M1 or Float4x2E1M2");
+    constexpr int64_t kBlock = Float8E8M0::kBlock;
+    if (rows < 0 || cols < 0 || cols % (2 * kBlock) != 0)
+        return Status::Error("the matrix is ", rows, 'x', cols,
+                             "; in an MX format its rows must be a multiple of 64 long");
+    for (int64_t at = 0; at < rows * cols; at += kBlock) {
+        const float largest = detail::LargestMagnitude(values + at, kBlock);
+        if (!std::isfinite(largest)) return Status::Error("row ", at / cols, " has a value that is not finite");
+        const int exponent = largest > 0 ? std::ilogb(largest) - std::ilogb(Q::Format::Largest()) : 0;
+        *scales = {static_cast<uint8_t>(std::max(exponent + 127, 0))};
+        data = detail::EncodeSmallFloats(data, values + at, kBlock, *scales++);
+    }
+    return {};
+}
+
 } // namespace kukri

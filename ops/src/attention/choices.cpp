@@ -1,5 +1,6 @@
 // The tilings of an attention operator, for a tuner.
 #include "attention/attention.hpp"
+#include "common.hpp"
 #include "kukri/ops/tuning.hpp"
 
 namespace kukri::ops {
@@ -8,7 +9,11 @@ namespace {
 class AttentionChoices : public Choices {
 public:
     AttentionChoices(const Described<AttentionCall>& described, const Platform& platform)
-        : described_(described), onCpu_(platform.arch == 0), cores_(platform.cores), limits_(call_.work, onCpu_)
+        : described_(described),
+          arch_(platform.arch),
+          onCpu_(platform.arch == 0),
+          cores_(platform.cores),
+          limits_(call_.work, onCpu_)
     {
     }
 
@@ -87,7 +92,7 @@ public:
     std::string Source(const Settings& settings) const override
     {
         const AttentionTiling tiling = TilingOf(settings);
-        return Concat("using Tuned = Attention<Arch::", onCpu_ ? "Cpu" : "AtlasA2", ", ", ElementName(call_.type),
+        return Concat("using Tuned = Attention<Arch::", ArchName(arch_), ", ", ElementName(call_.type),
                       ">; // with args.tiling = {", tiling.rows, ", ", tiling.keys, ", ", tiling.splits,
                       "} and args.cores = ", settings.at("cores"));
     }
@@ -113,6 +118,7 @@ private:
     const Described<AttentionCall> described_;
     const AttentionCall& call_ = described_.call;
     const AttentionShape& shape_ = call_.work.shape;
+    int arch_;
     bool onCpu_;
     int cores_;
     AttentionLimits limits_;

@@ -41,13 +41,13 @@ Status Attend(const KernelCall& call)
 {
     const auto& given = TilingOf<AttentionCall>(call);
     const bool caps = given.softcap > 0, slopes = given.input.slopes >= 0;
-    if (!caps && !slopes) return Attention<Arch::Target, T>{}({OperandsOf<T>(call)});
+    if (!caps && !slopes) return Attention<Arch::Target, T>{}({OperandsOf<T>(call)}, call.stream);
     const Activation squash{caps ? Activation::Tanh : Activation::None};
     const auto slope = Input(IfPresent<float>(call, given.input.slopes), {given.work.shape.heads, 1, 1});
     const auto changed =
         Activate(score * When(caps, caps ? 1 / given.softcap : 0), squash) * When(caps, given.softcap) +
         When(slopes, -Abs(keyPosition - queryPosition) * slope);
-    return Attention<Arch::Target, T, Scores<decltype(changed)>>{}({OperandsOf<T>(call), changed});
+    return Attention<Arch::Target, T, Scores<decltype(changed)>>{}({OperandsOf<T>(call), changed}, call.stream);
 }
 
 } // namespace

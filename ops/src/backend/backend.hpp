@@ -1,15 +1,15 @@
 // The catalogue's kernels for one architecture.
 //
 // Two architectures in one binary would silently share their inline functions. So each is a module of its own, built
-// from the same sources with every symbol hidden but one, and loaded when a call first needs it.
+// from the same sources with every symbol hidden but one, and loaded when a call first needs it. The vendor's compiler
+// builds one too, so nothing that a module includes may need the virtual NPU.
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string_view>
 
+#include "kukri/arch/arch.hpp"
 #include "kukri/core/status.hpp"
-#include "kukri/sim/chip.hpp"
 
 namespace kukri::ops {
 
@@ -23,34 +23,30 @@ struct KernelCall {
     uint64_t tilingKey;
     int cores;
     const void* packed; ///< what the operator's `packing` made, or null
+    Stream stream;
 };
 
 class Backend {
 public:
     virtual ~Backend() = default;
 
+    /// The __NPU_ARCH__ that it was built for, or 0.
+    virtual int Architecture() const = 0;
+    /// The vendor's name for the device, or null if there is none.
+    virtual const char* DeviceName() const = 0;
     virtual int CoreCount() const = 0;
     virtual Status Allocate(void** memory, size_t bytes) const = 0;
     virtual void Free(void* memory) const = 0;
     virtual Status Upload(void* dst, const void* src, size_t bytes) const = 0;
     virtual Status Download(void* dst, const void* src, size_t bytes) const = 0;
-    /// Launches an operator's kernel, and waits for it.
-    virtual Status Run(std::string_view op, const KernelCall& call) const = 0;
+    /// Queues an operator's kernels.
+    virtual Status Launch(std::string_view op, const KernelCall& call) const = 0;
+    virtual Status Synchronize(Stream stream) const = 0;
 };
 
-/// `arch` is a chip's __NPU_ARCH__, or 0 for the CPU. Throws std::runtime_error.
+/// `arch` is a chip's __NPU_ARCH__ on the virtual NPU, or 0 for the CPU. Throws std::runtime_error.
 const Backend& LoadBackend(int arch);
-
-/// Makes `chip` the virtual NPU's, unless it is null.
-class TargetScope {
-public:
-    explicit TargetScope(const sim::Chip* chip)
-    {
-        if (chip != nullptr) scope_.emplace(*chip);
-    }
-
-private:
-    std::optional<sim::ChipScope> scope_;
-};
+/// The module that the vendor's compiler has built. Throws ValueError, which says what is missing.
+const Backend& LoadCardBackend();
 
 } // namespace kukri::ops

@@ -6,20 +6,37 @@
 
 namespace kukri::ops {
 
-/// Calls `launch(T{})` with the floating-point type that `type` names.
+constexpr bool kOnCpu = std::is_same_v<Arch::Target, Arch::Cpu>;
+template <class T>
+constexpr bool kMultiplies = Arch::Target::kMultiplies<T>;
+
+/// Calls `launch(T{})` with the floating-point type that `type` names. The host has refused those that the chip lacks.
 template <class Launch>
 auto WithFloatType(DType type, const Launch& launch)
 {
     if (type == DType::Float16) return launch(half{});
-    if (type == DType::BFloat16) return launch(bfloat16_t{});
+    if constexpr (kMultiplies<bfloat16_t>) {
+        if (type == DType::BFloat16) return launch(bfloat16_t{});
+    }
     return launch(float{});
+}
+
+/// The same for the operands of a product.
+template <class Launch>
+auto WithMultipliedType([[maybe_unused]] DType type, const Launch& launch)
+{
+    if constexpr (kMultiplies<float>) {
+        return WithFloatType(type, launch);
+    } else {
+        return launch(half{});
+    }
 }
 
 /// The same, or with int8_t.
 template <class Launch>
 auto WithOperandType(DType type, const Launch& launch)
 {
-    return type == DType::Int8 ? launch(int8_t{}) : WithFloatType(type, launch);
+    return type == DType::Int8 ? launch(int8_t{}) : WithMultipliedType(type, launch);
 }
 
 template <class T>

@@ -1,40 +1,44 @@
 // The entry point of a kernel module. Compiled once for each architecture.
-#include "attention/attention.hpp"
 #include "backend/backend.hpp"
-#include "chained/chained.hpp"
-#include "conv/conv.hpp"
-#include "elementwise/elementwise.hpp"
 #include "kukri/arch/runtime.hpp"
-#include "linear/linear.hpp"
-#include "matmul/matmul.hpp"
-#include "quantized/quantized.hpp"
-#include "relayout/relayout.hpp"
-#include "rotary/rotary.hpp"
-#include "rowwise/rowwise.hpp"
 
 namespace kukri::ops {
+
+// Weak, since a module may be built from only some of the families.
+using Launcher = Status(const KernelCall& call);
+[[gnu::weak]] Launcher LaunchAttention, LaunchConvolution, LaunchMatmul, LaunchLinear, LaunchSwiGlu, LaunchMaskedMatmul,
+    LaunchElementwise, LaunchRotary, LaunchRowwise, LaunchRelayout, LaunchGroupedMatmul, LaunchMatmulNz,
+    LaunchLinearChain, LaunchQuantizedProduct, LaunchQuantizeRows, LaunchSmallFloatProduct;
+
 namespace {
 
-constexpr std::pair<std::string_view, Status (*)(const KernelCall&)> kKernels[] = {
-    {"attention", LaunchAttention},
-    {"convolution", LaunchConvolution},
-    {"matmul", LaunchMatmul},
-    {"linear", LaunchLinear},
-    {"linear_swiglu", LaunchSwiGlu},
-    {"masked_matmul", LaunchMaskedMatmul},
-    {"elementwise", LaunchElementwise},
-    {"rotary", LaunchRotary},
-    {"rowwise", LaunchRowwise},
-    {"relayout", LaunchRelayout},
-    {"grouped_matmul", LaunchGroupedMatmul},
-    {"matmul_nz", LaunchMatmulNz},
-    {"linear_chain", LaunchLinearChain},
-    {"quant_matmul", LaunchQuantizedProduct},
-    {"quantize_rows", LaunchQuantizeRows}};
+const std::pair<std::string_view, Launcher*> kKernels[] = {{"attention", LaunchAttention},
+                                                           {"convolution", LaunchConvolution},
+                                                           {"matmul", LaunchMatmul},
+                                                           {"linear", LaunchLinear},
+                                                           {"linear_swiglu", LaunchSwiGlu},
+                                                           {"masked_matmul", LaunchMaskedMatmul},
+                                                           {"elementwise", LaunchElementwise},
+                                                           {"rotary", LaunchRotary},
+                                                           {"rowwise", LaunchRowwise},
+                                                           {"relayout", LaunchRelayout},
+                                                           {"grouped_matmul", LaunchGroupedMatmul},
+                                                           {"matmul_nz", LaunchMatmulNz},
+                                                           {"linear_chain", LaunchLinearChain},
+                                                           {"quant_matmul", LaunchQuantizedProduct},
+                                                           {"quantize_rows", LaunchQuantizeRows},
+                                                           {"small_float_matmul", LaunchSmallFloatProduct}};
 
 class TargetBackend : public Backend {
     using Device = Runtime<Arch::Target>;
 
+#ifdef KUKRI_ARCH
+    int Architecture() const override { return KUKRI_ARCH; }
+    const char* DeviceName() const override { return Device::Name(); }
+#else
+    int Architecture() const override { return 0; }
+    const char* DeviceName() const override { return nullptr; }
+#endif
     int CoreCount() const override { return Device::CoreCount(); }
     Status Allocate(void** memory, size_t bytes) const override { return Device::Allocate(memory, bytes); }
     void Free(void* memory) const override { Device::Free(memory); }
@@ -44,15 +48,14 @@ class TargetBackend : public Backend {
         return Device::Download(dst, src, bytes);
     }
 
-    Status Run(std::string_view op, const KernelCall& call) const override
+    Status Launch(std::string_view op, const KernelCall& call) const override
     {
         for (const auto& [name, launch] : kKernels) {
-            if (name != op) continue;
-            KUKRI_TRY(launch(call));
-            return Device::Synchronize();
+            if (name == op && launch != nullptr) return launch(call);
         }
-        return Status::Error("this target has no kernel for ", op);
+        return Status::Error("this target was built without the kernel ", op);
     }
+    Status Synchronize(Stream stream) const override { return Device::Synchronize(stream); }
 };
 
 } // namespace

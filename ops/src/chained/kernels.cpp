@@ -14,7 +14,7 @@ Status MultiplyNz(const KernelCall& call)
     if (!tiling.cIsNz) return LaunchProduct<TiledGemm<T, Order, LayoutA<OfA>, LayoutB<zN<T>>>>(call);
     const int64_t m = tiling.shape.m, lines = RoundUp(m, 16), groups = tiling.shape.n / 16;
     if (m < lines && groups > 0) { // the product does not write the padding
-        KUKRI_TRY(Elementwise<Arch::Target>{}(
+        KUKRI_TRY(Elementwise<Arch::Target>{call.stream}(
             Output(Out<T>(call) + m * 16, {groups, (lines - m) * 16}, {lines * 16, 1}), 0.0F));
     }
     return LaunchProduct<TiledGemm<T, Order, LayoutA<OfA>, LayoutB<zN<T>>, LayoutC<zN<T>>>>(call);

@@ -1,4 +1,5 @@
 // The tilings of a convolution, for a tuner.
+#include "common.hpp"
 #include "conv/conv.hpp"
 #include "kukri/conv/cpu_conv.hpp"
 #include "kukri/conv/cube_tiling.hpp"
@@ -97,7 +98,7 @@ public:
     {
         const auto [pixels, channels, depth] = TilingOf(settings);
         return Concat(
-            "using Tuned = Convolution<Arch::", onCube_ ? "AtlasA2" : "Cpu", ", ", ElementName(call_.input),
+            "using Tuned = Convolution<Arch::", ArchName(platform_.arch), ", ", ElementName(call_.input),
             call_.fused ? Concat(", ElementC<", ElementName(call_.output), ">, Epilogue<decltype(epilogue)>") : "",
             ">; // with args.tiling = {", pixels, ", ", channels, ", ", depth,
             "} and args.cores = ", settings.at("cores"));

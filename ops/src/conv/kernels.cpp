@@ -24,7 +24,7 @@ ConvOperands<T, Y> OperandsOf(const KernelCall& call)
 template <class T>
 Status Plain(const KernelCall& call)
 {
-    return Convolution<Arch::Target, T>{}({OperandsOf<T, DefaultOutput<T>>(call)});
+    return Convolution<Arch::Target, T>{}({OperandsOf<T, DefaultOutput<T>>(call)}, call.stream);
 }
 
 template <class T, class Y>
@@ -34,8 +34,8 @@ Status Fused(const KernelCall& call)
     const auto epilogue = Activate(acc * Optional(PerChannel(In<float>(call, ConvCall::Scale), given.shape)) +
                                        Optional(LikeResult(In<Y>(call, ConvCall::Residual), given.shape)),
                                    given.activation);
-    return Convolution<Arch::Target, T, ElementC<Y>, Epilogue<decltype(epilogue)>>{}(
-        {OperandsOf<T, Y>(call), epilogue});
+    return Convolution<Arch::Target, T, ElementC<Y>, Epilogue<decltype(epilogue)>>{}({OperandsOf<T, Y>(call), epilogue},
+                                                                                     call.stream);
 }
 
 } // namespace

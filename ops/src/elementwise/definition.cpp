@@ -77,6 +77,7 @@ Operator Define(const Definition& definition)
     for (size_t i = 0; !definition.IsBinary() && i < op.attributes.size(); ++i)
         op.positional.push_back(op.attributes[i].name);
     op.types = FloatSignatures(op.inputs.size());
+    op.runsOn = HasTypes;
     if (definition.formula == Formula::Cast) {
         op.types.clear();
         for (const DType from : kFloatTypes) {

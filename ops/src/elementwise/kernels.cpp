@@ -12,7 +12,7 @@ Status LaunchAs(const KernelCall& call)
     const auto& tiling = TilingOf<ElementwiseTiling>(call);
     const auto input = [&](int index) { return Input(In<T>(call, index), tiling.shape, tiling.strides[index]); };
     const auto x = input(0);
-    const Elementwise<Arch::Target> launch{nullptr, call.cores};
+    const Elementwise<Arch::Target> launch{call.stream, call.cores};
     const auto run = [&](const auto& expression) { return launch(Output(Out<T>(call), tiling.shape), expression); };
     switch (static_cast<Formula>(call.tilingKey)) {
         case Formula::Add:

@@ -98,6 +98,7 @@ Operator DefineLinear()
     op.attributes.push_back({"return_preactivation", false, "a second result is what the activation was given"});
     op.positional = {"x", "w", "bias", "activation"};
     op.types = Signatures(6, {2, 4, 5}, true);
+    op.runsOn = HasProduct;
     op.packing = PackingOfWeights();
     op.infer = [](const Problem& problem) {
         const Dims shape = ShapeOf("linear", problem, 0, true);
@@ -140,6 +141,7 @@ Operator DefineAddmm()
     op.outputs = {"c"};
     op.attributes = {{"beta", 1.0, "the factor of d"}, {"alpha", 1.0, "the factor of the product"}};
     op.types = FloatSignatures(3);
+    op.runsOn = HasProduct;
     op.infer = [](const Problem& problem) {
         const Dims shape = ShapeOf("addmm", problem, 1, false);
         if (shape.size() != 2)

@@ -47,7 +47,7 @@ template <class Launch>
 Status WithOperands(const KernelCall& call, const Launch& launch)
 {
     const auto& tiling = TilingOf<LinearTiling>(call);
-    return WithFloatType(tiling.input, [&](auto type) {
+    return WithMultipliedType(tiling.input, [&](auto type) {
         return WithLayout(tiling.bColumnMajor, [&](auto layout) { return launch(type, LayoutB<decltype(layout)>{}); });
     });
 }
@@ -75,6 +75,7 @@ Status LaunchLinear(const KernelCall& call)
     });
 }
 
+#if KUKRI_ARCH != 1001
 Status LaunchSwiGlu(const KernelCall& call)
 {
     return WithWeights(call, [&](auto type, auto b) {
@@ -91,5 +92,6 @@ Status LaunchMaskedMatmul(const KernelCall& call)
         });
     });
 }
+#endif
 
 } // namespace kukri::ops

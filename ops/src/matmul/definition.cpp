@@ -110,6 +110,7 @@ Operator Define(const char* name, const char* summary, bool batched)
                      {"transpose_b", false, "b is given as N x K"},
                      {"out_dtype", std::string(), "the inputs' dtype (int32 for int8), or float32"}};
     op.types = MatmulSignatures();
+    op.runsOn = HasProduct;
     op.infer = [=](const Problem& problem) {
         for (size_t i = 0; i < 2 && batched; ++i) {
             if (const Dims& shape = problem.inputs[i]->shape; shape.size() != 3)

@@ -9,10 +9,10 @@ template <class T, unsigned kKeys, class... Options>
 Status LaunchAs(const KernelCall& call)
 {
     const auto key = static_cast<GemmKey>(call.tilingKey);
-    if constexpr (!kOnCpu) {
+    if constexpr (!kOnCpu && !kCoupled) {
         if (key == GemmKey::Split) return LaunchProduct<SplitGemm<T, Options...>>(call);
     }
-    if constexpr (!kOnCpu && (kKeys & GemmWork::Bit(GemmKey::SmallShape)) != 0) {
+    if constexpr (!kOnCpu && !kCoupled && (kKeys & GemmWork::Bit(GemmKey::SmallShape)) != 0) {
         if (key == GemmKey::SmallShape)
             return LaunchProduct<Gemm<Arch::Target, T, RuntimeTiles, Schedule<SmallShape>, Options...>>(call);
         if (key == GemmKey::Gemv) return LaunchProduct<Gemm<Arch::Target, T, Schedule<Gemv>, Options...>>(call);

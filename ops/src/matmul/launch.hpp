@@ -10,7 +10,7 @@ template <class Launch>
 Status WithMatmulTypes(const ProductTiling& tiling, const Launch& launch)
 {
     if (tiling.input == DType::Int8) return launch(int8_t{}, int32_t{});
-    return WithFloatType(tiling.input, [&](auto type) {
+    return WithMultipliedType(tiling.input, [&](auto type) {
         return tiling.output == tiling.input ? launch(type, type) : launch(type, float{});
     });
 }

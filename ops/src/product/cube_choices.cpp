@@ -136,10 +136,10 @@ public:
         const GemmChoice choice = ChoiceOf(settings);
         const kukri::Tiling& tiling = choice.tiling;
         const std::string cores = Concat(" // with args.cores = ", choice.cores);
-        if (choice.key == GemmKey::Gemv) return call_.Source("AtlasA2", "", "Gemv") + cores;
+        if (choice.key == GemmKey::Gemv) return call_.Source(ArchName(chip_.arch), "", "Gemv") + cores;
         std::string options = Concat(", L1Tile<", tiling.l1.m, ", ", tiling.l1.n, ", ", tiling.l1.k, ">, L0Tile<",
                                      tiling.l0.m, ", ", tiling.l0.n, ", ", tiling.l0.k, '>');
-        if (choice.key == GemmKey::SmallShape) return call_.Source("AtlasA2", options, "SmallShape") + cores;
+        if (choice.key == GemmKey::SmallShape) return call_.Source(ArchName(chip_.arch), options, "SmallShape") + cores;
         if (!tiling.shuffleK || tiling.residentA)
             options += Concat(std::boolalpha, ", MainLoop<ShuffleK<", tiling.shuffleK, ">, ResidentA<",
                               tiling.residentA, ">>");
@@ -147,7 +147,7 @@ public:
         std::string schedule = OrderOf(tiling);
         if (tiling.slices > 1) schedule = Concat("SplitK<", tiling.slices, ", ", schedule, '>');
         if (tiling.slices == kukri::Tiling::kStreamK) schedule = "StreamK<" + schedule + '>';
-        return call_.Source("AtlasA2", options, schedule) + cores;
+        return call_.Source(ArchName(chip_.arch), options, schedule) + cores;
     }
 
 private:

@@ -7,7 +7,8 @@
 
 namespace kukri::ops {
 
-constexpr bool kOnCpu = std::is_same_v<Arch::Target, Arch::Cpu>;
+/// A coupled core takes one product or a batch, in whole tiles.
+constexpr bool kCoupled = Arch::Target::kCoupled;
 
 /// A description that takes its tiles and its main loop from the tiling.
 template <class T, class... Options>
@@ -15,7 +16,9 @@ using TiledGemm = Gemm<Arch::Target, T, RuntimeTiles, RuntimeLoop, Options...>;
 
 /// The same, for the keys WholeTiles and Split.
 template <class T, class... Options>
-using SplitGemm = TiledGemm<T, Schedule<RuntimeSplit<RuntimeSwizzle>>, Prologue<Repack>, Options...>;
+using SplitGemm =
+    std::conditional_t<kCoupled, TiledGemm<T, Schedule<RuntimeSwizzle>, Options...>,
+                       TiledGemm<T, Schedule<RuntimeSplit<RuntimeSwizzle>>, Prologue<Repack>, Options...>>;
 
 /// Calls `launch(Layout{})`.
 template <class Launch>
@@ -49,7 +52,7 @@ Status LaunchProduct(const KernelCall& call, const Finish& finish)
             args.workspace = {static_cast<char*>(call.workspace) + tiling.ownWorkspace, tiling.choice.workspaceBytes};
     }
     finish(args);
-    return Matmul{}(args);
+    return Matmul{}(args, call.stream);
 }
 
 template <class Matmul>

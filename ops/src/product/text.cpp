@@ -22,14 +22,15 @@ std::string ProductCall::Text() const
     add(work.weightBits > 0, "weight_bits", work.weightBits);
     add(work.firstDepth >= 0, "first_depth", work.firstDepth);
     add(!work.Has(GemmKey::Split), "whole_tiles", 1);
+    if (element != nullptr) text.append(" ").append(element);
     return text;
 }
 
 std::string ProductCall::Source(const char* arch, const std::string& tiles, std::string schedule) const
 {
-    const std::string element = ElementName(product.input);
-    const std::string fractals = "zN<" + element + ">";
-    std::string text = Concat("using Tuned = Gemm<Arch::", arch, ", ", element);
+    const std::string type = element != nullptr ? element : ElementName(product.input);
+    const std::string fractals = "zN<" + type + ">";
+    std::string text = Concat("using Tuned = Gemm<Arch::", arch, ", ", type);
     const auto add = [&](bool holds, const char* option, const std::string& value) {
         if (holds) text += Concat(", ", option, '<', value, '>');
     };
@@ -37,7 +38,7 @@ std::string ProductCall::Source(const char* arch, const std::string& tiles, std:
     add(work.a.order != GemmWork::AlongK, "LayoutA", work.a.order == GemmWork::Fractals ? fractals : "ColumnMajor");
     add(work.b.order != GemmWork::AcrossK, "LayoutB", work.b.order == GemmWork::Fractals ? fractals : "ColumnMajor");
     add(fractalOutput, "LayoutC", fractals);
-    add(product.bias >= 0, "Bias", ElementName(AccumulatorOf(product.input)));
+    add(product.bias >= 0, "Bias", element != nullptr ? "float" : ElementName(AccumulatorOf(product.input)));
     add(work.weightBits > 0, "Prologue", work.weightBits == 4 ? "Dequantize<Int4x2>" : "Dequantize<int8_t>");
     add(work.firstDepth >= 0, "Prologue", "BackToBack");
     add(work.epilogue && !work.masked, "Epilogue", "decltype(epilogue)");

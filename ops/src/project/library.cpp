@@ -78,7 +78,9 @@ Operator Adapt(const LibraryContents& library, const Registrations::Definition& 
     }
     op.loaded = {[&own = definition.get(), &library](const Launch& launch) { Start(own, library.kernels, launch); }};
     for (const sim::KernelRow& row : library.kernels) {
-        if (row.op == op.name) (row.arch == 0 ? op.loaded->onCpu : op.loaded->onChip) = true;
+        if (row.op != op.name) continue;
+        (row.arch == 0 ? op.loaded->onCpu : op.loaded->onChip) = true;
+        if (row.arch != 0) op.loaded->arch = row.arch;
     }
     op.loaded->systemWorkspace = platform_ascendc::PlatformAscendC(nullptr).GetLibApiWorkSpaceSize();
     return op;

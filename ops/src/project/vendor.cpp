@@ -178,6 +178,7 @@ Operator AdaptVendorOperator(const LibraryContents& library, size_t definition)
         return FixedChoices(name, adaptor->Tile(problem, outputs));
     };
     op.loaded = {[adaptor](const Launch& launch) { adaptor->Start(launch); }, false, true};
+    op.loaded->arch = library.kernels.count > 0 ? library.kernels.rows[0].arch : Arch::AtlasA2::kArch;
     return op;
 }
 

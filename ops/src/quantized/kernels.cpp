@@ -9,18 +9,9 @@ namespace kukri::ops {
 namespace {
 
 template <class T, class... Options>
-using QuantizedGemm = TiledGemm<T, LayoutB<ColumnMajor>, Schedule<GroupedByM<RuntimeSwizzle>>, Options...>;
-
-Status QuantizeRows(int8_t* values, int64_t pitch, float* scales, const void* x, const QuantizeRowsTiling& size,
-                    int cores)
-{
-    if (size.cols == 0) return Elementwise<Arch::Target>{}(Output(scales, {size.rows}), 1.0F);
-    return WithFloatType(size.type, [&](auto type) {
-        return Rowwise<Arch::Target>{nullptr, cores}(
-            row::Quantize{}, Output(values, {size.rows, size.cols}, {pitch, 1}), Output(scales, {size.rows, 1}),
-            Input(static_cast<const decltype(type)*>(x), {size.rows, size.cols}));
-    });
-}
+using QuantizedGemm =
+    TiledGemm<T, LayoutB<ColumnMajor>,
+              Schedule<std::conditional_t<kCoupled, RuntimeSwizzle, GroupedByM<RuntimeSwizzle>>>, Options...>;
 
 /// A value for each group, and perhaps for each of its columns.
 auto PerGroup(const KernelCall& call, int input, bool perColumn)
@@ -53,7 +44,7 @@ Status MultiplyIntegers(const KernelCall& call, const Q* x, const float* xScale)
     const auto& tiling = TilingOf<QuantizedTiling>(call);
     const auto finish = [&](auto& args) {
         args.a = {x, tiling.lda};
-        args.groups = ListOf(call, tiling.groups);
+        if constexpr (!kCoupled) args.groups = ListOf(call, tiling.groups);
     };
     if (tiling.output == DType::Int32) return LaunchProduct<QuantizedGemm<Q>>(call, finish);
     const auto epilogue = Activate(acc * Optional(PerRow(xScale, tiling.scalePerToken ? tiling.shape.m : 1)) *
@@ -66,6 +57,18 @@ Status MultiplyIntegers(const KernelCall& call, const Q* x, const float* xScale)
                 finish(args);
                 args.epilogue = epilogue;
             });
+    });
+}
+
+#if KUKRI_ARCH != 1001 // it has no row-wise kernels and no prologues
+Status QuantizeRows(int8_t* values, int64_t pitch, float* scales, const void* x, const QuantizeRowsTiling& size,
+                    Stream stream, int cores)
+{
+    if (size.cols == 0) return Elementwise<Arch::Target>{stream}(Output(scales, {size.rows}), 1.0F);
+    return WithFloatType(size.type, [&](auto type) {
+        return Rowwise<Arch::Target>{stream, cores}(
+            row::Quantize{}, Output(values, {size.rows, size.cols}, {pitch, 1}), Output(scales, {size.rows, 1}),
+            Input(static_cast<const decltype(type)*>(x), {size.rows, size.cols}));
     });
 }
 
@@ -91,32 +94,52 @@ Status MultiplyByWeights(const KernelCall& call)
     });
 }
 
+Status MultiplyFloats(const KernelCall& call)
+{
+    const auto& tiling = TilingOf<QuantizedTiling>(call);
+    if (tiling.activations == tiling.input) {
+        return WithFloatType(tiling.input, [&](auto type) {
+            using T = decltype(type);
+            return tiling.int4Weights ? MultiplyByWeights<T, Int4x2>(call) : MultiplyByWeights<T, int8_t>(call);
+        });
+    }
+    if (tiling.shape.m == 0) return {};
+    auto* x = static_cast<int8_t*>(call.workspace);
+    auto* scales = reinterpret_cast<float*>(x + tiling.QuantizedBytes());
+    KUKRI_TRY(QuantizeRows(x, tiling.lda, scales, call.inputs[0], {tiling.activations, tiling.shape.m, tiling.shape.k},
+                           call.stream, 0));
+    return MultiplyDynamic(call, x, scales);
+}
+#endif
+
+template <class Q>
+Status MultiplyGiven([[maybe_unused]] const KernelCall& call)
+{
+    if constexpr (kMultiplies<Q>) {
+        return MultiplyIntegers(call, In<Q>(call, 0), In<float>(call, TilingOf<QuantizedTiling>(call).first + 1));
+    } else {
+        return Status::Error("this chip's cube lacks that type");
+    }
+}
+
 } // namespace
 
 Status LaunchQuantizedProduct(const KernelCall& call)
 {
-    const auto& tiling = TilingOf<QuantizedTiling>(call);
-    if (tiling.activations != tiling.input) {
-        if (tiling.shape.m == 0) return {};
-        auto* x = static_cast<int8_t*>(call.workspace);
-        auto* scales = reinterpret_cast<float*>(x + tiling.QuantizedBytes());
-        KUKRI_TRY(QuantizeRows(x, tiling.lda, scales, call.inputs[0],
-                               {tiling.activations, tiling.shape.m, tiling.shape.k}, 0));
-        return MultiplyDynamic(call, x, scales);
-    }
-    const auto* xScale = In<float>(call, tiling.first + 1);
-    if (tiling.input == DType::Int8) return MultiplyIntegers(call, In<int8_t>(call, 0), xScale);
-    if (tiling.input == DType::UInt8) return MultiplyIntegers(call, In<Int4x2>(call, 0), xScale);
-    return WithFloatType(tiling.input, [&](auto type) {
-        using T = decltype(type);
-        return tiling.int4Weights ? MultiplyByWeights<T, Int4x2>(call) : MultiplyByWeights<T, int8_t>(call);
-    });
+    const DType x = TilingOf<QuantizedTiling>(call).activations;
+#if KUKRI_ARCH != 1001
+    if (x != DType::Int8 && x != DType::UInt8) return MultiplyFloats(call);
+#endif
+    return x == DType::Int8 ? MultiplyGiven<int8_t>(call) : MultiplyGiven<Int4x2>(call);
 }
 
+#if KUKRI_ARCH != 1001
 Status LaunchQuantizeRows(const KernelCall& call)
 {
     const auto& tiling = TilingOf<QuantizeRowsTiling>(call);
-    return QuantizeRows(Out<int8_t>(call), tiling.cols, Out<float>(call, 1), call.inputs[0], tiling, call.cores);
+    return QuantizeRows(Out<int8_t>(call), tiling.cols, Out<float>(call, 1), call.inputs[0], tiling, call.stream,
+                        call.cores);
 }
+#endif
 
 } // namespace kukri::ops

@@ -250,6 +250,9 @@ Operator Define(bool grouped)
     op.attributes.push_back({"quantize_x", false, "each row of a floating-point x is quantised to int8 first"});
     op.attributes.push_back({"out_dtype", std::string(), "a floating-point x's dtype, else the scales', else int32"});
     op.types = Signatures();
+    op.runsOn = [=](const Signature& types, int arch) {
+        return HasProduct(types, arch) && (!IsCoupled(arch) || (!grouped && types.inputs[0] == DType::Int8));
+    };
     op.infer = Infer;
     TileAsProduct(op, Describe);
     op.workload = grouped ? ProductWorkload({"groups"}) : ProductWorkload();

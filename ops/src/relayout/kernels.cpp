@@ -12,7 +12,7 @@ Status LaunchAs(const KernelCall& call)
     const auto [bytes, count, rows, cols] = TilingOf<RelayoutTiling>(call);
     const T* x = In<T>(call, 0);
     T* y = Out<T>(call);
-    const Relayout<Arch::Target> move{nullptr, call.cores};
+    const Relayout<Arch::Target> move{call.stream, call.cores};
     switch (static_cast<Move>(call.tilingKey)) {
         case Move::Transpose: return move(InNd(y, cols, rows, count), TransposeOf(x, rows, cols, count));
         case Move::ToNz: return move(InNz(y, rows, cols, count), InNd(x, rows, cols, count));

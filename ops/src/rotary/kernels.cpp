@@ -57,7 +57,7 @@ Status LaunchRotary(const KernelCall& call)
         const auto y = [&](int part) {
             return Output(Out<T>(call) + part * tiling.toSecondHalf[3], tiling.shape, tiling.strides[3]);
         };
-        const Elementwise<Arch::Target> launch{nullptr, call.cores};
+        const Elementwise<Arch::Target> launch{call.stream, call.cores};
         KUKRI_TRY(launch(y(0), input(0, 0) * input(1, 0) - input(0, 1) * input(2, 0)));
         return launch(y(1), input(0, 1) * input(1, 1) + input(0, 0) * input(2, 1));
     });

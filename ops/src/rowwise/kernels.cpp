@@ -125,9 +125,9 @@ private:
     float* floats_;
     const T* x_;
     T* y_;
-    const Rowwise<Arch::Target> run_{nullptr, call_.cores};
-    const Elementwise<Arch::Target> map_{nullptr, call_.cores};
-    const Relayout<Arch::Target> move_{nullptr, call_.cores};
+    const Rowwise<Arch::Target> run_{call_.stream, call_.cores};
+    const Elementwise<Arch::Target> map_{call_.stream, call_.cores};
+    const Relayout<Arch::Target> move_{call_.stream, call_.cores};
 };
 
 } // namespace

@@ -32,7 +32,7 @@ def save(overload: Overload, /, ctx: Any, inputs: Any, keyword_only_inputs: dict
 
 
 def _refusal(name: str) -> str:
-    if "quant" in name:
+    if "quant" in name or name in ("fp8_matmul", "mx_matmul"):
         return f"kukri.{name} is quantised, and has no gradient; detach its inputs, or train before quantising"
     return f"kukri.{name} has no gradient; give it one with kukri.torch.differentiate_as"
 

@@ -68,7 +68,7 @@ def _convolution(call: Call) -> Shape:
 
 _LIKE_X = (
     "scale cast relu leaky_relu gelu silu sigmoid tanh clamp exp log sqrt rsqrt erf sin cos copy "
-    "softmax log_softmax layer_norm rms_norm quantize_rows rotary"
+    "softmax log_softmax layer_norm rms_norm quantize_rows quantize_fp8 rotary"
 )
 _FAMILIES: dict[str, Callable[[Call], Shape]] = {
     _LIKE_X: lambda c: c.x.shape,
@@ -76,7 +76,7 @@ _FAMILIES: dict[str, Callable[[Call], Shape]] = {
     "matmul bmm": _matmul,
     "grouped_matmul": _grouped_matmul,
     "addmm masked_matmul": lambda c: [*c.a.shape[:-1], c.b.shape[1]],
-    "linear quant_matmul grouped_quant_matmul": lambda c: [*c.x.shape[:-1], c.w.shape[-2]],
+    "linear quant_matmul grouped_quant_matmul fp8_matmul mx_matmul": lambda c: [*c.x.shape[:-1], c.w.shape[-2]],
     "linear_swiglu": lambda c: [*c.x.shape[:-1], c.w.shape[0] // 2],
     "linear_chain": lambda c: [*c.x.shape[:-1], c.w2.shape[0]],
     "attention packed_attention": lambda c: [*c.q.shape[:-1], c.v.shape[-1]],
@@ -110,6 +110,6 @@ def empty_results(op: Operator, named: dict[str, Any]) -> list[Any]:
     if rule and any(isinstance(size, torch.SymInt) for tensor in tensors for size in tensor.shape):
         first = rule(completed(op, named))
         # A later result is like the first, or has one value for each of its rows.
-        each_row = [*first[:-1], 1] if op.name == "quantize_rows" else first
+        each_row = [*first[:-1], 1] if op.name.startswith("quantize") else first
         results = [(dtype, (each_row if i else first)[: len(shape)]) for i, (dtype, shape) in enumerate(results)]
     return [tensors[0].new_empty(shape, dtype=getattr(torch, dtype)) for dtype, shape in results]

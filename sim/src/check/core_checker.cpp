@@ -26,7 +26,8 @@ bool CoreChecker::OnInstruction(const Instruction& instruction, bool flagged)
 
     site_ = Intern(instruction.name, instruction.stack);
     if (instruction.kind == Kind::SetFlag)
-        flags_.push_back({pipe, instruction.otherPipe, instruction.flagId, site_, ordering_.Done(pipe), ordering_.HeardAlone(pipe)});
+        flags_.push_back(
+            {pipe, instruction.otherPipe, instruction.flagId, site_, ordering_.Done(pipe), ordering_.HeardAlone(pipe)});
     if (instruction.kind != Kind::Work) return false;
     if (instruction.unitFlag != 0) PassUnitFlags(instruction, true);
     if (!flagged) CheckRaces(instruction);

@@ -22,8 +22,8 @@ void CoreChecker::OnExit()
     for (int id = 0; id < kInboxes; ++id) {
         while (state.signals.inboxes[id].Size() > 0) {
             const Token token = state.signals.inboxes[id].Pop();
-            WarnAt(token.site,
-                   Concat("cross-core flag ", id % kCrossCoreIds, " is set more often than it is waited for by the kernel's exit"));
+            WarnAt(token.site, Concat("cross-core flag ", id % kCrossCoreIds,
+                                      " is set more often than it is waited for by the kernel's exit"));
             CheckCounter(id, token);
             recentWaits_[id].push_back(UINT32_MAX);
         }

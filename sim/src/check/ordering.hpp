@@ -1,8 +1,8 @@
 // The happens-before relation within one core.
 //
 // Each pipe has a clock of what is complete whenever it starts something new. Accesses are stamped with their pipe's
-// epoch, which ends when a flag or barrier captures it. News of other cores that arrives through the scalar unit reaches
-// every later instruction, so all pipes share it. What a single pipe has waited for travels on with its flags.
+// epoch, which ends when a flag or barrier captures it. News of other cores that arrives through the scalar unit
+// reaches every later instruction, so all pipes share it. What a single pipe has waited for travels on with its flags.
 #pragma once
 
 #include <utility>

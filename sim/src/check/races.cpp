@@ -58,7 +58,8 @@ bool CoreChecker::Precedes(const Stamp& earlier, const Stamp& later)
 {
     const Clock& own = ordering_.Known(later.Pipe());
     const SharedKnowledge& heard = ordering_.HeardAlone(later.Pipe());
-    return Precedes(earlier, later, own, ordering_.Remote()) || (heard != nullptr && Precedes(earlier, later, own, heard));
+    return Precedes(earlier, later, own, ordering_.Remote()) ||
+           (heard != nullptr && Precedes(earlier, later, own, heard));
 }
 
 void CoreChecker::CheckRaces(const Instruction& instruction)

@@ -76,8 +76,8 @@ float RoundToType(long double value, Type type, RoundMode mode)
     const bool inward = mode == RoundMode::CAST_TRUNC || mode == RoundMode::CAST_ODD ||
                         mode == (value > 0 ? RoundMode::CAST_FLOOR : RoundMode::CAST_CEIL);
     // One that is still too large overflows when it is narrowed.
-    return static_cast<float>(inward && std::fabs(rounded) > LargestFinite(type) ? std::copysign(LargestFinite(type), value)
-                                                                             : rounded);
+    return static_cast<float>(
+        inward && std::fabs(rounded) > LargestFinite(type) ? std::copysign(LargestFinite(type), value) : rounded);
 }
 
 int32_t ScaleWord::Shift(int32_t value) const
@@ -104,7 +104,9 @@ void SumConversion::operator()(Core& core, char* dst, const char* sums, int64_t 
             Store(&values[i], bits);
             if (scales == nullptr) continue;
             const ScaleWord word{Load<uint64_t>(scales + (perColumn ? (firstColumn + start + i) * 8 : 0))};
-            values[i] = (from == Type::Int32 ? static_cast<float>(core.Has(Feature::SumsToUb) ? bits : word.Shift(bits)) : values[i]) * word.Scale();
+            values[i] = (from == Type::Int32 ? static_cast<float>(core.Has(Feature::SumsToUb) ? bits : word.Shift(bits))
+                                             : values[i]) *
+                        word.Scale();
             if (kBytes.Has(to)) dst[start + i] = word.ToByte(values[i]);
         }
         if (!kBytes.Has(to))

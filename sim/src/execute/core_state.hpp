@@ -71,7 +71,7 @@ struct CubeRegisters {
     std::array<ImageRegister, 2> images{};
     uint64_t loadPadding = 0;
     AscendC::LoadDataRepeatParam loadRepeat;
-    std::optional<int64_t> loadPitch; // the 3D load's, along K in its destination
+    std::optional<int64_t> loadPitch;       // the 3D load's, along K in its destination
     std::array<BlockScales, 2> blockScales; // of L0A and L0B
     uint32_t loadBoundary = 0;
     std::vector<uint8_t> sparseIndices; // a byte for every four of L0B

@@ -23,7 +23,8 @@ void SetOneToOne(Core& core, pipe_t pipe, int id)
     CheckOneToOne(core, id);
     const Token token = IssueSet(core, pipe, id, kOneToOne);
     Core& other = *std::next(core.block.cores.begin(), core.id.cube ? 1 + id / kCrossCoreIds : 0);
-    core.grid.Signal([&] { other.state.signals.inboxes[(1 + core.id.subBlock) * kCrossCoreIds + id % kCrossCoreIds].Push(token); });
+    core.grid.Signal(
+        [&] { other.state.signals.inboxes[(1 + core.id.subBlock) * kCrossCoreIds + id % kCrossCoreIds].Push(token); });
 }
 
 } // namespace
@@ -73,7 +74,8 @@ void CrossCoreWait(Core& core, int id, pipe_t pipe)
 {
     Inbox& inbox = core.state.signals.inboxes[id];
     core.WaitUntil([&inbox] { return inbox.Size() > 0; },
-                   Concat("waits for cross-core flag ", id < kCrossCoreIds ? id : id - kCrossCoreIds, ", which no core will complete"));
+                   Concat("waits for cross-core flag ", id < kCrossCoreIds ? id : id - kCrossCoreIds,
+                          ", which no core will complete"));
     Token token;
     core.grid.Signal([&] { token = inbox.Pop(); });
     IssueWait(core, id, token, pipe);
@@ -92,7 +94,8 @@ void CrossCoreSetFlag(int mode, pipe_t pipe, uint16_t id)
 
 void CrossCoreWaitFlag(uint16_t id, int mode, pipe_t pipe)
 {
-    if (pipe != PIPE_S && Enter("CrossCoreWaitFlag").Has(Feature::PipesWaitAlone)) RequirePipes("CrossCoreWaitFlag", pipe, pipe);
+    if (pipe != PIPE_S && Enter("CrossCoreWaitFlag").Has(Feature::PipesWaitAlone))
+        RequirePipes("CrossCoreWaitFlag", pipe, pipe);
     Core& core = Enter("CrossCoreWaitFlag");
     if (!core.Has(Feature::PipesWaitAlone)) return CrossCoreWait(core, id % kCrossCoreIds);
     if (pipe == PIPE_ALL) core.Fail(Problem::Parameter, "it cannot block PIPE_ALL; PIPE_S holds back every pipe");

@@ -22,7 +22,8 @@ const Path& FindPath(Core& core, const Operand& dst, const Operand& src)
         if (path.from == src.memory && path.to == dst.memory) return path;
     }
     if (src.memory == Memory::UB && dst.memory == Memory::L1) RefuseStaging(core);
-    core.Fail(Problem::Parameter, "on the ", core.generation.name, ", this call has no path from ", src.memory, " to ", dst.memory);
+    core.Fail(Problem::Parameter, "on the ", core.generation.name, ", this call has no path from ", src.memory, " to ",
+              dst.memory);
 }
 
 void Copy(Core& core, const Path& path, Operand dst, const Operand& src, const AscendC::DataCopyParams& params)
@@ -31,7 +32,7 @@ void Copy(Core& core, const Path& path, Operand dst, const Operand& src, const A
     if (path.to == Memory::BT && path.unit == kBlock) core.CheckMultiple("blockLen", params.blockLen, 2);
     core.CheckRange("blockCount", params.blockCount, 0, 4095);
     const bool widens = path.to == Memory::BT && dst.type == Type::Float &&
- (src.type == Type::Half || (src.type == Type::BFloat16 && core.Has(Feature::WideCopies)));
+                        (src.type == Type::Half || (src.type == Type::BFloat16 && core.Has(Feature::WideCopies)));
     if (path.to == Memory::BT) core.CheckType("dst", dst, {Type::Float, Type::Int32});
     if (path.to == Memory::FB) core.CheckType("dst", dst, {Type::UInt64});
     if (!widens) core.CheckType("src", src, {dst.type});
@@ -76,7 +77,8 @@ void ColumnsToFractals(char* dst, const char* src, int64_t size, const WideToFra
     for (int64_t matrix = 0; matrix < params.ndNum; ++matrix) {
         for (int64_t col = 0; col < RoundUp(params.dValue, perBlock); ++col) {
             const char* from = src + (matrix * params.srcNdMatrixStride + col * params.srcDValue) * size;
-            char* to = dst + (matrix * params.dstNzMatrixStride + col % perBlock) * size + col / perBlock * params.dstNzC0Stride * kBlock;
+            char* to = dst + (matrix * params.dstNzMatrixStride + col % perBlock) * size +
+                       col / perBlock * params.dstNzC0Stride * kBlock;
             for (int64_t row = 0; row < params.nValue; ++row, to += params.dstNzNStride * kBlock)
                 col < params.dValue ? std::memcpy(to, from + row * size, size) : std::memset(to, 0, size);
         }
@@ -113,10 +115,12 @@ void RowsToFractals(char* dst, const char* src, int64_t size, const WideToFracta
 
 } // namespace
 
-void CopyBursts(const Operand& dst, const Operand& src, const AscendC::DataCopyParams& params, const AscendC::DataCopyEnhancedParams& enhanced)
+void CopyBursts(const Operand& dst, const Operand& src, const AscendC::DataCopyParams& params,
+                const AscendC::DataCopyEnhancedParams& enhanced)
 {
     Core& core = Enter("DataCopy");
-    if (core.id.coupled && (src.memory == Memory::L0C || dst.memory == Memory::L0C)) return MoveSums(core, dst, src, params, enhanced);
+    if (core.id.coupled && (src.memory == Memory::L0C || dst.memory == Memory::L0C))
+        return MoveSums(core, dst, src, params, enhanced);
     const Path& path = FindPath(core, dst, src);
     if (Serves(core, path)) Copy(core, path, dst, src, params);
 }
@@ -142,7 +146,8 @@ void cube::CopyToVectorCore(const Operand& dst, const Operand& src, const Ascend
     core.Require(Feature::SumsToUb, "this call");
     core.CheckMemory("src", src, {Memory::L1});
     core.CheckMemory("dst", dst, {Memory::UB});
-    if (core.OnCube()) Copy(core, {Memory::L1, Memory::UB, PIPE_MTE1, true}, core.InVectorCore(dst, subBlock), src, params);
+    if (core.OnCube())
+        Copy(core, {Memory::L1, Memory::UB, PIPE_MTE1, true}, core.InVectorCore(dst, subBlock), src, params);
 }
 
 void CopyNdToNz(const Operand& dst, const Operand& src, const WideToFractals& params, bool fromColumns)
@@ -171,7 +176,8 @@ void CopyNdToNz(const Operand& dst, const Operand& src, const WideToFractals& pa
     core.CheckRange("dstNzC0Stride", params.dstNzC0Stride, 1, 16384);
     core.CheckRange("dstNzNStride", params.dstNzNStride, params.nValue > 1 ? 1 : 0, 16384);
     if (params.ndNum > 1) {
-        core.CheckRange("dstNzMatrixStride", params.dstNzMatrixStride, 0, core.Has(Feature::WideCopies) ? UINT32_MAX : 16384);
+        core.CheckRange("dstNzMatrixStride", params.dstNzMatrixStride, 0,
+                        core.Has(Feature::WideCopies) ? UINT32_MAX : 16384);
         core.CheckMultiple("dstNzMatrixStride", params.dstNzMatrixStride, kBlock / size);
     }
 
@@ -189,7 +195,9 @@ void CopyNdToNz(const Operand& dst, const Operand& src, const WideToFractals& pa
                     .Repeat(params.ndNum, params.dstNzMatrixStride * size),
                 kBlock);
     if (!core.Issue()) return;
-    core.Move(dst, src, [&](char* to, const char* from) { (fromColumns ? ColumnsToFractals : RowsToFractals)(to, from, size, params); });
+    core.Move(dst, src, [&](char* to, const char* from) {
+        (fromColumns ? ColumnsToFractals : RowsToFractals)(to, from, size, params);
+    });
 }
 
 void vec::StageToL1(const Operand& /*dst*/, const Operand& /*src*/, const AscendC::DataCopyExtParams& /*params*/,
@@ -209,7 +217,7 @@ void cube::Fill(const Operand& dst, uint16_t repeatTimes, uint16_t blockNum, uin
     core.CheckRange("dstGap", dstGap, 0, 32767);
     const int64_t unit = AlignmentOf(dst.memory);
     const Footprint runs = core.id.coupled ? Bytes(repeatTimes * unit) // that core ignores the other two
- : Bytes(blockNum * unit).Repeat(repeatTimes, (blockNum + dstGap) * unit);
+                                           : Bytes(blockNum * unit).Repeat(repeatTimes, (blockNum + dstGap) * unit);
     if (runs.Empty()) return;
     core.Begin(dst.memory == Memory::L1 ? PIPE_MTE2 : PIPE_MTE1).Writes("dst", dst, runs, unit);
     if (!core.Issue()) return;

@@ -31,7 +31,8 @@ void LoadCompactly(Core& core, const Operand& dst, const Operand& src, const Asc
     const std::optional<uint64_t>& padValue = core.state.vector.padValue;
     core.Move(dst, src, [&](char* to, const char* from) {
         for (int64_t i = 0; i < params.blockCount; ++i) std::memcpy(to + i * bytes, from + i * srcPitch, bytes);
-        FillWith(to + total, RoundUp(total, kBlock) - total, to == core.Data(dst) ? padValue.value_or(0) : 0, dst.elementBytes);
+        FillWith(to + total, RoundUp(total, kBlock) - total, to == core.Data(dst) ? padValue.value_or(0) : 0,
+                 dst.elementBytes);
     });
     if (!padValue) core.Spoil(dst, total, RoundUp(total, kBlock) - total);
 }
@@ -93,7 +94,8 @@ void LoadPadded(const Operand& dst, const Operand& src, const AscendC::DataCopyE
         const uint64_t value = to == core.Data(dst) ? padValue.value_or(0) : 0;
         for (int64_t i = 0; i < params.blockCount; ++i, to += dstPitch, from += srcPitch) {
             uint64_t filler = value;
-            if (!pads && !(padding.isPad && core.Has(Feature::WideCopies))) std::memcpy(&filler, from, std::min(size, bytes));
+            if (!pads && !(padding.isPad && core.Has(Feature::WideCopies)))
+                std::memcpy(&filler, from, std::min(size, bytes));
             FillWith(to, left, filler, size);
             std::memcpy(to + left, from, bytes);
             FillWith(to + left + bytes, span - left - bytes, filler, size);

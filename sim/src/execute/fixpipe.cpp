@@ -65,7 +65,8 @@ const Mode& CheckConversion(Core& core, const Operand& dst, const Operand& src, 
         core.Fail(Problem::Parameter, "quantPre does not convert ", src.type, " to ", dst.type,
                   "; it is never deduced from the types");
     }
-    if (dst.memory == Memory::L1 && quantPre == NoQuant && !newer) core.Fail(Problem::Parameter, "a store to L1 must convert");
+    if (dst.memory == Memory::L1 && quantPre == NoQuant && !newer)
+        core.Fail(Problem::Parameter, "a store to L1 must convert");
     return mode;
 }
 
@@ -80,8 +81,10 @@ void CheckShape(Core& core, const Operand& dst, const Params& params, const Cube
     if (!params.nz2ndEn) return core.CheckMultiple("nSize", params.nSize, params.channelSplit ? 8 : kLines);
     if (core.Has(Feature::SumsToUb)) {
         const int64_t line = params.columns ? params.mSize : params.nSize / (params.split == Params::ByColumns ? 2 : 1);
-        if (dst.memory != Memory::GM) core.CheckMultiple("the bytes in a line on the chip", line * dst.elementBytes, kBlock);
-        if (dst.memory != Memory::GM) core.CheckMultiple("dstStride in bytes", int64_t{params.dstStride} * dst.elementBytes, kBlock);
+        if (dst.memory != Memory::GM)
+            core.CheckMultiple("the bytes in a line on the chip", line * dst.elementBytes, kBlock);
+        if (dst.memory != Memory::GM)
+            core.CheckMultiple("dstStride in bytes", int64_t{params.dstStride} * dst.elementBytes, kBlock);
         return;
     }
     core.CheckMemory("dst of a row-major store", dst, {Memory::GM});
@@ -117,7 +120,9 @@ struct Layout {
     void Record(Instruction& instruction, const Operand& dst, const CubeRegisters::Matrices& matrices) const
     {
         const Footprint lines = Bytes((columns ? rows : cols) * size).Repeat(columns ? cols : rows, stride * size);
-        if (!nz) return void(instruction.Writes("dst", dst, lines.Repeat(matrices.count, matrices.dstStride * size), AlignmentOf(dst.memory)));
+        if (!nz)
+            return void(instruction.Writes("dst", dst, lines.Repeat(matrices.count, matrices.dstStride * size),
+                                           AlignmentOf(dst.memory)));
         instruction.Writes("dst", dst, Bytes(rows * group * size).Repeat(cols / group, stride * kBlock), kBlock)
             .Writes("dst", dst, Bytes(rows * (cols % group) * size).At(cols / group * stride * kBlock), kBlock);
     }
@@ -127,8 +132,8 @@ struct Layout {
 };
 
 /// A strip is at most 16 columns, whose rows lie `step` apart in L0C.
-void StoreStrip(Core& core, const Operand& dst, int64_t to, int64_t pitch, const Operand& src, int64_t from, int64_t step,
-                int64_t rows, int64_t col, int64_t cols, const SumConversion& convert)
+void StoreStrip(Core& core, const Operand& dst, int64_t to, int64_t pitch, const Operand& src, int64_t from,
+                int64_t step, int64_t rows, int64_t col, int64_t cols, const SumConversion& convert)
 {
     const Storer store(core, dst);
     const int64_t size = dst.elementBytes;
@@ -160,8 +165,10 @@ void StoreSums(Core& core, const Operand& dst, const Operand& src, const Params&
     const int64_t matrixPitch = matrices.srcPitch, step = params.rowStep * kSumRow;
     Instruction& instruction =
         core.Begin(PIPE_FIX)
-            .Reads("src", src,
-                   Bytes(kSumRow).Repeat(rows, step).Repeat(cols / kLines, groupPitch).Repeat(matrices.count, matrixPitch), kSumRow)
+            .Reads(
+                "src", src,
+                Bytes(kSumRow).Repeat(rows, step).Repeat(cols / kLines, groupPitch).Repeat(matrices.count, matrixPitch),
+                kSumRow)
             .Reads("src", src,
                    Bytes(cols % kLines * 4)
                        .Repeat(rows, step)
@@ -170,7 +177,9 @@ void StoreSums(Core& core, const Operand& dst, const Operand& src, const Params&
                    kSumRow);
     if (mode.perColumn) instruction.Reads("the scale table", scales, Bytes(cols * 8), AlignmentOf(scales.memory));
     const int parts = params.split == Params::Whole ? 1 : 2;
-    const auto partOf = [&](int part) { return dst.memory == Memory::UB ? core.InVectorCore(dst, params.subBlock + part) : dst; };
+    const auto partOf = [&](int part) {
+        return dst.memory == Memory::UB ? core.InVectorCore(dst, params.subBlock + part) : dst;
+    };
     for (int part = 0; part < parts; ++part) layout.Record(instruction, partOf(part), matrices);
     if (!IssueWithUnitFlag(core, instruction, params.unitFlag)) return;
     if (mode.perColumn && core.Tainted()) core.checker->OnScalarLoad(core.Shadow(scales), cols * 8);
@@ -182,11 +191,12 @@ void StoreSums(Core& core, const Operand& dst, const Operand& src, const Params&
     const int64_t strip = params.columns ? 1 : std::min(layout.group, kLines);
     for (int64_t i = 0; i < parts * matrices.count; ++i) {
         const int64_t part = i % parts, matrix = i / parts;
-        const int64_t corner = matrix * matrixPitch + part * ((rows - layout.rows) * step + (cols - layout.cols) / kLines * groupPitch);
+        const int64_t corner =
+            matrix * matrixPitch + part * ((rows - layout.rows) * step + (cols - layout.cols) / kLines * groupPitch);
         for (int64_t col = 0; col < layout.cols; col += strip) {
-            StoreStrip(core, partOf(part), matrix * matrices.dstStride * layout.size + layout.Start(col), layout.RowPitch(col),
-                       src, corner + col / kLines * groupPitch + col % kLines * 4, step, layout.rows, col,
-                       std::min(strip, layout.cols - col), convert);
+            StoreStrip(core, partOf(part), matrix * matrices.dstStride * layout.size + layout.Start(col),
+                       layout.RowPitch(col), src, corner + col / kLines * groupPitch + col % kLines * 4, step,
+                       layout.rows, col, std::min(strip, layout.cols - col), convert);
         }
     }
 }
@@ -250,24 +260,33 @@ void cube::Fixpipe(const Operand& dst, const Operand& src, const Operand* scales
     Core& core = Enter("Fixpipe");
     core.Require(Feature::SumsToUb, "FixpipeParamsArch3510");
     if (!core.OnCube()) return;
-    if (toUb != (dst.memory == Memory::UB)) core.Fail(Problem::Parameter, "dst is in ", dst.memory, ", which the configuration's isToUB contradicts");
-    if (params.preReluMode > AscendC::ReluMode::NORMAL_RELU || params.preClipReluMode != AscendC::ClipReluMode::NOCLIP_RELU)
-        core.Fail(Problem::Parameter, "the virtual NPU lacks the undocumented modes of preReluMode and preClipReluMode");
+    if (toUb != (dst.memory == Memory::UB))
+        core.Fail(Problem::Parameter, "dst is in ", dst.memory, ", which the configuration's isToUB contradicts");
+    if (params.preReluMode > AscendC::ReluMode::NORMAL_RELU ||
+        params.preClipReluMode != AscendC::ClipReluMode::NOCLIP_RELU)
+        core.Fail(Problem::Parameter,
+                  "the virtual NPU lacks the undocumented modes of preReluMode and preClipReluMode");
     const Mode& mode = CheckConversion(core, dst, src, params.quantPre);
-    const bool nz = layout == CO2Layout::NZ, relu = params.reluEn || params.preReluMode == AscendC::ReluMode::NORMAL_RELU;
+    const bool nz = layout == CO2Layout::NZ,
+               relu = params.reluEn || params.preReluMode == AscendC::ReluMode::NORMAL_RELU;
     if (nz) core.CheckMultiple("dstStride", params.dstStride, PerBlock(dst));
     if (params.isChannelSplit) core.CheckMemory("dst of a channel split", dst, {Memory::GM});
     core.CheckRange("dualDstCtl", params.dualDstCtl, 0, toUb ? 2 : 0);
     core.CheckRange("srcNzC0Stride", matrices.srcNzC0Stride, 1, UINT16_MAX);
-    Params full{{params.nSize, params.mSize, static_cast<uint32_t>(nz ? params.dstStride / PerBlock(dst) : params.dstStride), params.srcStride, params.quantPre, relu, params.isChannelSplit, !nz},
-                layout == CO2Layout::COLUMN_MAJOR, matrices.srcNzC0Stride, static_cast<Params::Split>(params.dualDstCtl),
-                params.dualDstCtl == 0 && params.subBlockId ? 1 : 0};
+    Params full{
+        {params.nSize, params.mSize, static_cast<uint32_t>(nz ? params.dstStride / PerBlock(dst) : params.dstStride),
+         params.srcStride, params.quantPre, relu, params.isChannelSplit, !nz},
+        layout == CO2Layout::COLUMN_MAJOR,
+        matrices.srcNzC0Stride,
+        static_cast<Params::Split>(params.dualDstCtl),
+        params.dualDstCtl == 0 && params.subBlockId ? 1 : 0};
     full.unitFlag = params.unitFlag;
     if (full.split != Params::Whole && (full.columns || relu || params.quantPre != NoQuant))
         core.Fail(Problem::Parameter, "a store to both vector cores is NZ or row-major, with no conversion or ReLU");
     if (full.split == Params::ByRows) core.CheckMultiple("mSize", params.mSize, 2);
     if (full.split == Params::ByColumns) core.CheckMultiple("nSize", params.nSize, 2 * kLines);
-    if (!nz) core.state.cube.matrices = {matrices.dnNum, matrices.srcNzMatrixStride * kSumRow, matrices.dstDnMatrixStride};
+    if (!nz)
+        core.state.cube.matrices = {matrices.dnNum, matrices.srcNzMatrixStride * kSumRow, matrices.dstDnMatrixStride};
     if (mode.scaled && !mode.perColumn) core.state.cube.scale = params.deqScalar;
     sim::CopyOut(core, dst, src, full, scales, dst.memory == Memory::GM || scales != nullptr);
 }
@@ -291,7 +310,8 @@ void cube::SetScaleTable(const Operand& table, bool clearUnitFlags)
 
 void AscendC::SetFixpipeNz2ndFlag(uint16_t ndNum, uint16_t srcNdStride, uint16_t dstNdStride)
 {
-    kukri::sim::Enter("SetFixpipeNz2ndFlag").state.cube.matrices = {ndNum, srcNdStride * kukri::sim::kSumFractal, dstNdStride};
+    kukri::sim::Enter("SetFixpipeNz2ndFlag").state.cube.matrices = {ndNum, srcNdStride * kukri::sim::kSumFractal,
+                                                                    dstNdStride};
 }
 
 void AscendC::SetFixpipePreQuantFlag(uint64_t scale)

@@ -80,7 +80,8 @@ using SquareTranspose = void (*)(char* dst, int64_t pitch, const char* src);
 inline SquareTranspose TransposeFor(const Operand& src, bool shadows)
 {
     if (HasFourBits(src.type)) return shadows ? TransposeNibbles<true> : TransposeNibbles<false>;
-    return src.elementBytes == 4 ? TransposeWords : (src.elementBytes == 2 ? TransposeStacked<uint16_t> : TransposeStacked<uint8_t>);
+    return src.elementBytes == 4 ? TransposeWords
+                                 : (src.elementBytes == 2 ? TransposeStacked<uint16_t> : TransposeStacked<uint8_t>);
 }
 
 } // namespace kukri::sim

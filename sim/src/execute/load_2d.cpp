@@ -23,7 +23,8 @@ void cube::Load2D(const Operand& dst, const Operand& src, const AscendC::LoadDat
 
     const bool backwards = params.addrMode == 1 && dst.memory == Memory::L1;
     // Mapped onto the newer parameters, the start is counted in pitches.
-    const int64_t start = params.startIndex * kFractal * (core.Has(Feature::RectangleLoads) && dst.memory == Memory::L0A ? params.srcStride : 1);
+    const int64_t start = params.startIndex * kFractal *
+                          (core.Has(Feature::RectangleLoads) && dst.memory == Memory::L0A ? params.srcStride : 1);
     const int64_t srcPitch = params.srcStride * (backwards ? -kFractal : kFractal);
     const int64_t dstPitch = (core.id.coupled ? 1 : params.dstGap + 1) * kFractal; // that core ignores the gap
     core.Begin(global ? PIPE_MTE2 : PIPE_MTE1)
@@ -39,14 +40,16 @@ void cube::Load2D(const Operand& dst, const Operand& src, const AscendC::LoadDat
     });
 }
 
-void cube::LoadSquares(const Operand& dst, const Operand& src, const AscendC::LoadData2dTransposeParamsV2& params, bool inFractals)
+void cube::LoadSquares(const Operand& dst, const Operand& src, const AscendC::LoadData2dTransposeParamsV2& params,
+                       bool inFractals)
 {
     Core& core = Enter("LoadDataWithTranspose");
     if (!core.OnCube()) return;
     core.CheckMemory("src", src, {Memory::L1});
     core.CheckMemory("dst", dst, {Memory::L0A, Memory::L0B});
     if (inFractals) core.Require(Feature::RectangleLoads, "LoadData2dTransposeParamsV2");
-    if (core.Has(Feature::ColumnsInL0A) && dst.memory == Memory::L0A) core.Lack("this load into L0A; use LoadData2DParamsV2");
+    if (core.Has(Feature::ColumnsInL0A) && dst.memory == Memory::L0A)
+        core.Lack("this load into L0A; use LoadData2DParamsV2");
     core.CheckType("src", src, core.generation.cubeTypes | kInts | kBytes);
     core.CheckRange("addrMode", params.addrMode, 0, 1);
     if (src.type == Type::Int4) core.CheckMemory("an int4b_t dst", dst, {Memory::L0B});
@@ -64,7 +67,10 @@ void cube::LoadSquares(const Operand& dst, const Operand& src, const AscendC::Lo
     }
     core.Begin(PIPE_MTE1)
         .Reads("src", src,
-               Bytes(kFractal).Repeat(fractals, withinSquare).Repeat(params.repeatTimes, params.srcStride * unit).At(params.startIndex * unit),
+               Bytes(kFractal)
+                   .Repeat(fractals, withinSquare)
+                   .Repeat(params.repeatTimes, params.srcStride * unit)
+                   .At(params.startIndex * unit),
                kBlock)
         .Writes(
             "dst", dst,
@@ -79,7 +85,8 @@ void cube::LoadSquares(const Operand& dst, const Operand& src, const AscendC::Lo
             const char* square = from + (params.startIndex + r * params.srcStride) * unit;
             for (int64_t f = 0; params.srcFracGap > 0 && f < fractals; ++f)
                 std::memcpy(gathered + f * kFractal, square + f * withinSquare, kFractal);
-            transpose(to + r * repeatStep * kFractal, fractalStep * kFractal, params.srcFracGap > 0 ? gathered : square);
+            transpose(to + r * repeatStep * kFractal, fractalStep * kFractal,
+                      params.srcFracGap > 0 ? gathered : square);
         }
     });
 }

@@ -35,7 +35,10 @@ public:
 
     int64_t Rows() const { return outW_ * outH_; }
     /// That of the window with this corner.
-    int64_t RowAt(int64_t y, int64_t x) const { return (y + image_.top) / params_.strideH * outW_ + (x + image_.left) / params_.strideW; }
+    int64_t RowAt(int64_t y, int64_t x) const
+    {
+        return (y + image_.top) / params_.strideH * outW_ + (x + image_.left) / params_.strideW;
+    }
     /// How many separate runs of the image 16 consecutive windows read, on average.
     double RunsPerFractal() const
     {
@@ -173,10 +176,12 @@ Fractals FractalsOf(Core& core, const Operand& dst, const Windows& windows, bool
     int64_t depth = CeilDiv(turned ? windows.rows : windows.cols, windows.perBlock);
     if (transpose && dst.memory == Memory::L0A) depth = CeilDiv(RoundUp(windows.rows, kLines), windows.perBlock);
     if (!core.Has(Feature::ColumnsInL0A))
-        return dst.memory == Memory::L0B ? Fractals{true, lines, depth, 1, lines} : Fractals{turned, lines, depth, depth, 1};
+        return dst.memory == Memory::L0B ? Fractals{true, lines, depth, 1, lines}
+                                         : Fractals{turned, lines, depth, depth, 1};
     const std::optional<int64_t>& pitch = core.state.cube.loadPitch;
     if (!pitch) core.Fail(Problem::Parameter, "on this chip it needs an earlier SetLoadDataRepeatWithStride");
-    if (depth > 1 && *pitch < lines) core.Fail(Problem::Parameter, "dstStride ", *pitch, " makes output fractals overlap");
+    if (depth > 1 && *pitch < lines)
+        core.Fail(Problem::Parameter, "dstStride ", *pitch, " makes output fractals overlap");
     return {turned, lines, depth, 1, *pitch};
 }
 
@@ -191,7 +196,8 @@ void Unfold(char* dstBytes, const char* srcBytes, const Windows& windows, const 
     windows.ForEachStretch([&](int64_t i, int64_t j, int64_t count, int64_t source) {
         j /= packing;
         const auto place = [&](int64_t line, int64_t k) {
-            return dst + (line / kLines * grid.lineStep + k / kPerBlock * grid.depthStep) * kPerFractal + line % kLines * kPerBlock + k % kPerBlock;
+            return dst + (line / kLines * grid.lineStep + k / kPerBlock * grid.depthStep) * kPerFractal +
+                   line % kLines * kPerBlock + k % kPerBlock;
         };
         T* const row = place(i, j);
         for (int64_t e = 0; e < count / packing; ++e)
@@ -215,7 +221,8 @@ void Run(Core& core, const Operand& dst, const Operand& src, const Windows& wind
     });
     instruction.Reads("src", src, run, kBlock);
     const double runs = windows.matrix.RunsPerFractal();
-    instruction.effort.patchRows = std::llround(grid.lines * grid.depth * std::min(runs, 2 * (runs - 1))); // a lone run is free
+    instruction.effort.patchRows =
+        std::llround(grid.lines * grid.depth * std::min(runs, 2 * (runs - 1))); // a lone run is free
     if (!core.Issue()) return;
 
     // What the windows do not cover of their fractals is unspecified.
@@ -271,7 +278,8 @@ void cube::Load3D(const Operand& dst, const Operand& src, const Load3DFieldsV1& 
     if (params.cSize != 0) core.Fail(Problem::Parameter, "the virtual NPU lacks the compact form that cSize selects");
     Load3DFields same;
     std::tie(same.strideW, same.strideH, same.filterW, same.filterH, same.dilationFilterW, same.dilationFilterH) =
-        std::tie(params.strideW, params.strideH, params.filterW, params.filterH, params.dilationFilterW, params.dilationFilterH);
+        std::tie(params.strideW, params.strideH, params.filterW, params.filterH, params.dilationFilterW,
+                 params.dilationFilterH);
     CheckOperands(core, dst, src, same);
     core.CheckRange("filterW", params.filterW, 1, 255);
     core.CheckRange("filterH", params.filterH, 1, 255);
@@ -285,7 +293,8 @@ void cube::Load3D(const Operand& dst, const Operand& src, const Load3DFieldsV1& 
 
     const int64_t perBlock = PerBlock(src), taps = params.filterH * params.filterW;
     const int64_t lines = params.repeatMode == 0 ? 1 : params.repeatTime, depth = params.repeatTime / lines;
-    const int64_t group = (params.c1Index * params.filterH + params.fetchFilterH) * params.filterW + params.fetchFilterW;
+    const int64_t group =
+        (params.c1Index * params.filterH + params.fetchFilterH) * params.filterW + params.fetchFilterW;
     core.CheckRange("the last column", (group + depth + taps) * perBlock, 0, UINT16_MAX);
     same.channelSize = CeilDiv(group + depth, taps) * perBlock;
     same.kStartPt = group * perBlock;

@@ -54,9 +54,10 @@ void Transpose(char* to, const char* from, const Operand& src, const Params& par
         for (int64_t i = 0; i < params.mStep; i += down) {
             const char* square = from + j * srcPitch + i * kFractal;
             char pair[2 * kFractal];
-            for (int64_t f = 0; across > 1 && f < across; ++f) std::memcpy(pair + f * kFractal, square + f * srcPitch, kFractal);
-            transpose(to + i / down * across * dstPitch + j / across * down * kFractal, across > 1 ? dstPitch : kFractal,
-                      across > 1 ? pair : square);
+            for (int64_t f = 0; across > 1 && f < across; ++f)
+                std::memcpy(pair + f * kFractal, square + f * srcPitch, kFractal);
+            transpose(to + i / down * across * dstPitch + j / across * down * kFractal,
+                      across > 1 ? dstPitch : kFractal, across > 1 ? pair : square);
         }
     }
 }
@@ -67,7 +68,8 @@ void MoveFractals(Core& core, const Operand& dst, const Operand& src, const Para
         from += StartOf(params);
         if (params.ifTranspose) return Transpose(to, from, src, params, to != core.Data(dst));
         for (int64_t j = 0; j < params.kStep; ++j)
-            std::memcpy(to + j * params.dstStride * kFractal, from + j * params.srcStride * kFractal, params.mStep * kFractal);
+            std::memcpy(to + j * params.dstStride * kFractal, from + j * params.srcStride * kFractal,
+                        params.mStep * kFractal);
     });
 }
 
@@ -95,7 +97,8 @@ void cube::LoadScaled(const Operand& dst, const Operand& src, const Operand& sca
     core.CheckType("the scales", scales, {Type::Fp8E8M0});
     if (params.mStep == 0 || params.kStep == 0) return;
 
-    const int64_t row = tiles.yStep * kScaleTile, srcPitch = tiles.srcStride * kScaleTile, dstPitch = tiles.dstStride * kScaleTile;
+    const int64_t row = tiles.yStep * kScaleTile, srcPitch = tiles.srcStride * kScaleTile,
+                  dstPitch = tiles.dstStride * kScaleTile;
     const int64_t start = tiles.xStartPosition * srcPitch + tiles.yStartPosition * kScaleTile;
     const auto place = static_cast<int64_t>(dst.address) / kBytesPerScale;
     const int64_t room = core.Capacity(dst.memory) / kBytesPerScale;
@@ -113,7 +116,8 @@ void cube::LoadScaled(const Operand& dst, const Operand& src, const Operand& sca
     for (int64_t x = 0; x < tiles.xStep; ++x) {
         std::memcpy(&hidden.codes[place + x * dstPitch], core.Data(scales) + start + x * srcPitch, row);
         uint8_t* const shadows = &hidden.shadows[place + x * dstPitch];
-        core.Tainted() ? std::memcpy(shadows, core.Shadow(scales) + start + x * srcPitch, row) : std::memset(shadows, 0, row);
+        core.Tainted() ? std::memcpy(shadows, core.Shadow(scales) + start + x * srcPitch, row)
+                       : std::memset(shadows, 0, row);
     }
 }
 

@@ -19,7 +19,7 @@ constexpr TypeSet kSmallFloats = kFp8 | kFp4;
 
 struct Shape {
     int64_t m, n, k;
-    int64_t depthBlocks; // 32-byte blocks that hold K
+    int64_t depthBlocks;           // 32-byte blocks that hold K
     int64_t aLineStep, aDepthStep; // bytes between A's fractals
     bool sparse;
 
@@ -151,11 +151,10 @@ struct Workspace {
 
 Lines Unpack(Workspace& space, const char* a, const char* b, const Shape& shape, bool nibbles)
 {
-    return {
-        Gather(space.a, a, shape.m, shape.depthBlocks, shape.aLineStep, shape.aDepthStep, nibbles),
-        Gather(shape.sparse ? space.compressed : space.b, b, shape.n, shape.StoredBlocks(), kFractal,
-               RoundUp(shape.n, kLines) * kBlock, nibbles),
-        shape.depthBlocks * kBlock * (nibbles ? 2 : 1)};
+    return {Gather(space.a, a, shape.m, shape.depthBlocks, shape.aLineStep, shape.aDepthStep, nibbles),
+            Gather(shape.sparse ? space.compressed : space.b, b, shape.n, shape.StoredBlocks(), kFractal,
+                   RoundUp(shape.n, kLines) * kBlock, nibbles),
+            shape.depthBlocks * kBlock * (nibbles ? 2 : 1)};
 }
 
 /// Puts each pair of weights back among its four.
@@ -175,19 +174,23 @@ void Expand(Core& core, Workspace& space, Lines& lines, const Operand& b, const 
 }
 
 /// Lines of 8-bit or 4-bit floats as floats, times their MX scales if there are any.
-char* Decode(Core& core, Scratch& scratch, const Operand& operand, const char* lines, int64_t count, int64_t pitch, int64_t k, bool scaled)
+char* Decode(Core& core, Scratch& scratch, const Operand& operand, const char* lines, int64_t count, int64_t pitch,
+             int64_t k, bool scaled)
 {
     constexpr int64_t kGroup = simd::Float8E8M0::kBlock;
     const BlockScales& scales = core.state.cube.blockScales[operand.memory == Memory::L0A ? 0 : 1];
-    if (scaled && scales.codes.empty()) core.Fail(Problem::Parameter, "its operands must come from the LoadData that takes scales");
+    if (scaled && scales.codes.empty())
+        core.Fail(Problem::Parameter, "its operands must come from the LoadData that takes scales");
     auto* const values = reinterpret_cast<float*>(scratch.Reserve(count * k * 4));
     for (int64_t line = 0; line < count; ++line) {
         for (int64_t group = 0; group < CeilDiv(k, kGroup); ++group) {
-            const size_t at = operand.address / 16 + (line / kLines * (k / 64) + group / 2) * kBlock + line % kLines * 2 + group % 2;
+            const size_t at =
+                operand.address / 16 + (line / kLines * (k / 64) + group / 2) * kBlock + line % kLines * 2 + group % 2;
             // Lines that pad a fractal need no scales, so a missing one gives NaN instead of a finding.
             const bool missing = scaled && (at >= scales.codes.size() || scales.shadows[at] != 0);
             const float scale = scaled ? simd::Float8E8M0{missing ? uint8_t{0xFF} : scales.codes[at]} : 1.0F;
-            LoadSmallFloats(values + line * k + group * kGroup, lines + line * pitch, operand.type, group * kGroup, std::min(kGroup, k - group * kGroup), scale);
+            LoadSmallFloats(values + line * k + group * kGroup, lines + line * pitch, operand.type, group * kGroup,
+                            std::min(kGroup, k - group * kGroup), scale);
         }
     }
     return reinterpret_cast<char*>(values);
@@ -304,7 +307,8 @@ void cube::Mmad(const Operand& dst, const Operand& a, const Operand& b, const Op
     if (core.OnCube()) Run(core, dst, a, b, bias, params, Form::Plain);
 }
 
-void cube::MmadScaled(const Operand& dst, const Operand& a, const Operand& b, const Operand* bias, const AscendC::MmadParams& params)
+void cube::MmadScaled(const Operand& dst, const Operand& a, const Operand& b, const Operand* bias,
+                      const AscendC::MmadParams& params)
 {
     Core& core = Enter("MmadMx");
     core.Require(Feature::BlockScales, "the MX formats");

@@ -47,8 +47,9 @@ std::pair<HardEvent, HardEvent> EventsOf(Core& core, Memory from, Memory to)
 
 HardEvent ForwardOf(Core& core, const Queue& queue, Direction direction)
 {
-    return direction.from == TPosition::MAX ? queue.forward
-                                            : EventsOf(core, core.MemoryOf(direction.from), core.MemoryOf(direction.to)).first;
+    return direction.from == TPosition::MAX
+               ? queue.forward
+               : EventsOf(core, core.MemoryOf(direction.from), core.MemoryOf(direction.to)).first;
 }
 
 Queue& Find(Core& core, QueueId id)

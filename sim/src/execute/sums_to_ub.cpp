@@ -9,17 +9,21 @@ using AscendC::BlockMode;
 using AscendC::DeqScale;
 
 /// The word that scales the sums, if they are scaled.
-std::optional<uint64_t> CheckScale(Core& core, const Operand& dst, const Operand& src, const AscendC::DataCopyEnhancedParams& enhanced)
+std::optional<uint64_t> CheckScale(Core& core, const Operand& dst, const Operand& src,
+                                   const AscendC::DataCopyEnhancedParams& enhanced)
 {
     if (enhanced.deqScale == DeqScale::DEQ_NONE) {
         const bool narrows = src.memory == Memory::L0C && src.type == Type::Float;
         core.CheckType("dst", dst, narrows ? kFloats : TypeSet{src.type});
         return std::nullopt;
     }
-    if (src.memory != Memory::L0C || dst.type != Type::Half || (enhanced.deqScale != DeqScale::DEQ && enhanced.deqScale != DeqScale::DEQ16))
-        core.Fail(Problem::Parameter, "of the modes of deqScale, the virtual NPU has DEQ and DEQ16 from int32_t to half");
+    if (src.memory != Memory::L0C || dst.type != Type::Half ||
+        (enhanced.deqScale != DeqScale::DEQ && enhanced.deqScale != DeqScale::DEQ16))
+        core.Fail(Problem::Parameter,
+                  "of the modes of deqScale, the virtual NPU has DEQ and DEQ16 from int32_t to half");
     core.CheckType("src", src, {Type::Int32});
-    return enhanced.deqScale == DeqScale::DEQ16 ? enhanced.deqValue : ScaleWord::Of(Load<half>(&enhanced.deqValue), 0, false).bits;
+    return enhanced.deqScale == DeqScale::DEQ16 ? enhanced.deqValue
+                                                : ScaleWord::Of(Load<half>(&enhanced.deqValue), 0, false).bits;
 }
 
 } // namespace
@@ -42,13 +46,15 @@ void MoveSums(Core& core, const Operand& dst, const Operand& src, const AscendC:
     const int64_t ubPitch = params.blockLen * inUb + (out ? params.dstGap : params.srcGap) * kBlock;
     const int64_t sumPitch = (params.blockLen + (out ? params.srcGap : params.dstGap)) * kSumFractal;
     const Footprint ofUb = Bytes(params.blockLen * inUb).Repeat(params.blockCount, ubPitch);
-    const Footprint ofSums = Bytes(elements * 4).Repeat(params.blockLen, kSumFractal).Repeat(params.blockCount, sumPitch);
+    const Footprint ofSums =
+        Bytes(elements * 4).Repeat(params.blockLen, kSumFractal).Repeat(params.blockCount, sumPitch);
     core.Begin(PIPE_V)
         .Reads("src", src, out ? ofSums : ofUb, out ? kSumFractal : kBlock)
         .Writes("dst", dst, out ? ofUb : ofSums, out ? kBlock : kSumFractal);
     if (!core.Issue()) return;
 
-    const SumConversion convert{src.type, dst.type, enhanced.isRelu, scale ? reinterpret_cast<const char*>(&*scale) : nullptr, false};
+    const SumConversion convert{src.type, dst.type, enhanced.isRelu,
+                                scale ? reinterpret_cast<const char*>(&*scale) : nullptr, false};
     for (int64_t i = 0; i < params.blockCount; ++i) {
         for (int64_t unit = 0; unit < params.blockLen; ++unit) {
             const int64_t ub = i * ubPitch + unit * inUb, sums = i * sumPitch + unit * kSumFractal;

@@ -6,7 +6,8 @@ namespace kukri::sim {
 const Generation& Ascend910()
 {
     using F = Feature;
-    constexpr unsigned kNone = Conversion::kNone, kFive = Conversion::kFive, kOdd = Conversion::kOdd, kFour = kFive & ~Conversion::kRint;
+    constexpr unsigned kNone = Conversion::kNone, kFive = Conversion::kFive, kOdd = Conversion::kOdd,
+                       kFour = kFive & ~Conversion::kRint;
     constexpr TypeSet kHalf{Type::Half}, kWide = kFloats | TypeSet{Type::Int32};
     // clang-format off
     static const Generation& generation = *new Generation{ // outlives the program's static destructors

@@ -6,7 +6,8 @@ namespace kukri::sim {
 const Generation& Ascend950()
 {
     using F = Feature;
-    constexpr unsigned kNone = Conversion::kNone, kFive = Conversion::kFive, kOdd = Conversion::kOdd, kRint = Conversion::kRint;
+    constexpr unsigned kNone = Conversion::kNone, kFive = Conversion::kFive, kOdd = Conversion::kOdd,
+                       kRint = Conversion::kRint;
     // clang-format off
     static const Generation& generation = *new Generation{ // outlives the program's static destructors
         3510, "Ascend 950",

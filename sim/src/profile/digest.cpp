@@ -34,7 +34,8 @@ public:
         for (int i = 1; i < kMemoryCount; ++i) {
             const auto memory = static_cast<Memory>(i);
             if (trace_.peakBytes[i] > 0)
-                kernel_.buffers.push_back({Concat(memory), trace_.peakBytes[i], FindGeneration(chip_.arch)->Capacity(memory)});
+                kernel_.buffers.push_back(
+                    {Concat(memory), trace_.peakBytes[i], FindGeneration(chip_.arch)->Capacity(memory)});
         }
         AddLines();
         AddTimeline();

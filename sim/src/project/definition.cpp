@@ -34,7 +34,8 @@ const OpAICoreConfig* ConfigOfThisChip(const std::map<std::string, OpAICoreConfi
     constexpr std::pair<int, const char*> kNames[] = {
         {2201, "ascend910b"}, {2201, "ascend910_93"}, {3510, "ascend950"}, {3510, "ascend910_95"}, {1001, "ascend910"}};
     for (const auto& [arch, soc] : kNames) {
-        if (const auto config = configs.find(soc); arch == CurrentChip().arch && config != configs.end()) return &config->second;
+        if (const auto config = configs.find(soc); arch == CurrentChip().arch && config != configs.end())
+            return &config->second;
     }
     return nullptr;
 }

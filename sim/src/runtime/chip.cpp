@@ -33,7 +33,8 @@ const Chip& FindAmong(const std::vector<Chip>& chips, std::string_view name)
     const std::string key = keyOf(name);
     // The 950's names end in a model number, which tells nothing that we model.
     const auto matches = [&](const std::string& known) {
-        return key == keyOf(known) || (known.back() == '*' && key.rfind(keyOf(known).c_str(), 0, keyOf(known).size() - 1) == 0);
+        return key == keyOf(known) ||
+               (known.back() == '*' && key.rfind(keyOf(known).c_str(), 0, keyOf(known).size() - 1) == 0);
     };
     std::string names;
     for (const Chip& chip : chips) {
@@ -42,7 +43,8 @@ const Chip& FindAmong(const std::vector<Chip>& chips, std::string_view name)
         names += (names.empty() ? "" : ", ") + chip.name;
     }
     if (key == "910B") {
-        throw std::invalid_argument("'910B' may mean two generations; name 910B1 to 910B4 for Atlas A2, or 910 for the first");
+        throw std::invalid_argument(
+            "'910B' may mean two generations; name 910B1 to 910B4 for Atlas A2, or 910 for the first");
     }
     throw std::invalid_argument(Concat("the virtual NPU has no chip '", name, "'; it has ", names));
 }
@@ -91,7 +93,8 @@ const Chip& ChipOfArch(int arch)
     for (const Chip& chip : Chips()) {
         if (chip.arch == arch) return chip;
     }
-    throw std::invalid_argument(Concat("there is no arch ", arch, "; it must be 2201 (Atlas A2 and A3), 3510 (Ascend 950) or 1001 (Ascend 910)"));
+    throw std::invalid_argument(Concat("there is no arch ", arch,
+                                       "; it must be 2201 (Atlas A2 and A3), 3510 (Ascend 950) or 1001 (Ascend 910)"));
 }
 
 const Chip& CurrentChip()

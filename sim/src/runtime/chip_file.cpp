@@ -134,7 +134,9 @@ public:
     void Inherit(const Chip& base)
     {
         std::vector<Setting> inherited = Split(base.description, base.name);
-        inherited.erase(std::remove_if(inherited.begin(), inherited.end(), [](const Setting& setting) { return setting.key == "aliases"; }), inherited.end());
+        inherited.erase(std::remove_if(inherited.begin(), inherited.end(),
+                                       [](const Setting& setting) { return setting.key == "aliases"; }),
+                        inherited.end());
         for (Setting& own : std::exchange(all_, std::move(inherited))) {
             Setting* same = Find(own.section, own.key);
             if (own.section.empty() && own.key == "base") continue;
@@ -274,8 +276,10 @@ Chip ParseChip(std::string_view text, const std::string& path,
     chip.calibrated = settings.Find("chip", "calibrated") == nullptr || settings.Count("chip", "calibrated", 0, 1) == 1;
     chip.cubeCores = settings.Count("chip", "cube_cores", 1, 128);
     chip.vectorCores = settings.Count("chip", "vector_cores", 1, 256);
-    if (const bool coupled = generation->Has(Feature::CoupledCore); chip.vectorCores != (coupled ? 1 : 2) * chip.cubeCores) {
-        Refuse(path, "vector_cores is ", chip.vectorCores, "; it must be ", coupled ? "equal to" : "twice", " cube_cores, which is ", chip.cubeCores);
+    if (const bool coupled = generation->Has(Feature::CoupledCore);
+        chip.vectorCores != (coupled ? 1 : 2) * chip.cubeCores) {
+        Refuse(path, "vector_cores is ", chip.vectorCores, "; it must be ", coupled ? "equal to" : "twice",
+               " cube_cores, which is ", chip.cubeCores);
     }
     chip.clockMhz = settings.Number("chip", "clock_mhz", 1);
     chip.l2Bytes = uint64_t{settings.Count("chip", "l2_mib", 1, 4096)} << 20;

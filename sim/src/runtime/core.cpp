@@ -39,7 +39,11 @@ Core& Enter(const char* name)
 }
 
 Core::Core(Grid& owner, Block& parent, CoreId identity)
-    : grid(owner), block(parent), id(identity), generation(owner.generation), blockLocals_(owner.program.blockLocals, owner.program.blockLocalsEnd)
+    : grid(owner),
+      block(parent),
+      id(identity),
+      generation(owner.generation),
+      blockLocals_(owner.program.blockLocals, owner.program.blockLocalsEnd)
 {
     if (grid.checker != nullptr) checker = std::make_unique<CoreChecker>(*this, *grid.checker);
     if (grid.recording != nullptr) recorder = std::make_unique<timing::Recorder>(*this, *grid.recording);

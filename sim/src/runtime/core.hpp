@@ -82,7 +82,8 @@ public:
     char* Data(const Operand& operand) const
     {
         if (operand.memory == Memory::GM) return reinterpret_cast<char*>(operand.address);
-        return (operand.holder == 0 ? *this : HolderOf(operand)).hardware_->buffers.Base(operand.memory) + operand.address;
+        return (operand.holder == 0 ? *this : HolderOf(operand)).hardware_->buffers.Base(operand.memory) +
+               operand.address;
     }
     /// The same for a pointer that the kernel keeps, and may use anywhere in the buffer.
     char* Expose(const Operand& operand);

@@ -92,7 +92,8 @@ Core* Grid::NextCore(std::list<Block>& own)
 Core* Grid::StartBlock(std::list<Block>& own)
 {
     Block& block = own.emplace_back();
-    if (config.type.cubeCores > 0) block.cores.emplace_back(*this, block, CoreId{started_, true, 0, generation.Has(Feature::CoupledCore)});
+    if (config.type.cubeCores > 0)
+        block.cores.emplace_back(*this, block, CoreId{started_, true, 0, generation.Has(Feature::CoupledCore)});
     for (int i = 0; i < config.type.vectorCores; ++i) {
         block.cores.emplace_back(*this, block, CoreId{started_, false, static_cast<uint8_t>(i)});
     }

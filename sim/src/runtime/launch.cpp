@@ -41,7 +41,9 @@ aclError Launch(const LaunchConfig& given, const Program& program)
     constexpr const char* kCall = "kernel launch";
     const Chip& chip = CurrentChip();
     if (given.arch != 0 && given.arch != chip.arch) {
-        const aclError error = Refuse(ACL_ERROR_RT_PARAM_INVALID, kCall, Concat("the kernel was built for arch ", given.arch, ", and the ", chip.name, " has arch ", chip.arch, "; build it for this chip"));
+        const aclError error = Refuse(ACL_ERROR_RT_PARAM_INVALID, kCall,
+                                      Concat("the kernel was built for arch ", given.arch, ", and the ", chip.name,
+                                             " has arch ", chip.arch, "; build it for this chip"));
         LeaveFault(given.stream, error, aclGetRecentErrMsg());
         return error;
     }

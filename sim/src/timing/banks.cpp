@@ -12,7 +12,8 @@ constexpr int64_t kGroups = 16; // on the 950, 8 groups that each serve two read
 /// The distinct blocks that one repeat reads, or writes.
 class Blocks {
 public:
-    Blocks(const Effort& effort, int64_t repeat, bool write, int64_t blocksInBankRow) : blocksInBankRow_(blocksInBankRow)
+    Blocks(const Effort& effort, int64_t repeat, bool write, int64_t blocksInBankRow)
+        : blocksInBankRow_(blocksInBankRow)
     {
         for (int s = 0; s < effort.sweepCount; ++s) {
             const Effort::Sweep& sweep = effort.sweeps[s];
@@ -55,8 +56,8 @@ double ConflictCycles(const Effort& effort, double cyclesPerRepeat, double write
         const double reading = reads.sweeps > 1 ? cyclesPerRepeat * reads.cycles : reads.cycles;
         const double cycles = std::max({cyclesPerRepeat, reading, static_cast<double>(writes.cycles)});
         // A repeat's write falls beside the next one's reads, and a cycle that the reads leave idle absorbs it.
-        const bool meets =
-            effort.repeats > 1 && cycles == 1 && (writes.banks & Blocks(effort, repeat + 1, false, blocksInBankRow).banks) != 0;
+        const bool meets = effort.repeats > 1 && cycles == 1 &&
+                           (writes.banks & Blocks(effort, repeat + 1, false, blocksInBankRow).banks) != 0;
         extra += cycles - cyclesPerRepeat + (meets ? writeConflict : 0);
     }
     return sampled == 0 ? 0 : extra * effort.repeats / sampled;

@@ -38,7 +38,8 @@ void CostVector(Shape& shape, const Instruction& instruction, const Chip& chip)
     if (effort.highLevel) return CostRecipe(shape, instruction, timing);
     const int64_t repeats = effort.repeats > 0 ? effort.repeats : CeilDiv(BytesWritten(instruction), kRepeatBytes);
     const double each = CyclesPerRepeat(timing, effort.timedAs, effort.laneBits);
-    shape.conflicts = ConflictCycles(effort, each, timing.vector.writeConflict, FindGeneration(chip.arch)->blocksInBankRow);
+    shape.conflicts =
+        ConflictCycles(effort, each, timing.vector.writeConflict, FindGeneration(chip.arch)->blocksInBankRow);
     shape.occupancy = timing.vector.start + repeats * each + shape.conflicts;
     shape.vectorOperations = repeats * kRepeatBytes * 8.0 / effort.laneBits;
 }
@@ -73,7 +74,8 @@ void CostLocalCopy(Shape& shape, const Instruction& instruction, const ChipTimin
         if (memory == Memory::L1 && instruction.pipe == PIPE_MTE2) shape.occupancy += bytes / local.l0aRate; // a fill
     }
     // Each UB takes half of what L0C can give.
-    if (const Access& last = instruction.accesses.back(); instruction.pipe == PIPE_FIX && last.operand.memory == Memory::UB)
+    if (const Access& last = instruction.accesses.back();
+        instruction.pipe == PIPE_FIX && last.operand.memory == Memory::UB)
         shape.occupancy = std::max(shape.occupancy, 2 * last.footprint.Size() / local.l0cRate);
     shape.occupancy += local.gap + instruction.effort.patchRows + instruction.effort.scaleBytes / local.tableRate;
     shape.latency = local.latency;

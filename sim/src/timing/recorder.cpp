@@ -39,8 +39,8 @@ uint64_t KeyOf(const Instruction& instruction, bool cube)
     digest.Add(cube, instruction.kind, instruction.pipe, instruction.atomic);
     if (instruction.kind != Kind::Work) return digest.Add(instruction.otherPipe, instruction.flagId).Value();
     const Effort& effort = instruction.effort;
-    digest.Add(reinterpret_cast<uintptr_t>(instruction.name), effort.repeats, effort.patchRows, effort.scaleBytes, effort.product.m,
-               effort.product.n, effort.product.k, effort.product.hf32);
+    digest.Add(reinterpret_cast<uintptr_t>(instruction.name), effort.repeats, effort.patchRows, effort.scaleBytes,
+               effort.product.m, effort.product.n, effort.product.k, effort.product.hf32);
     for (int i = 0; i < effort.sweepCount; ++i)
         digest.Add(effort.sweeps[i].address, effort.sweeps[i].blockStride, effort.sweeps[i].repeatStride);
     for (const Access& access : instruction.accesses) {
@@ -75,7 +75,8 @@ bool Recorder::OnInstruction(const Instruction& instruction)
     }
     const bool admitted = known_->Admit(instruction);
     for (const Access& access : instruction.accesses) {
-        if (access.write && access.operand.holder != 0) core_.HolderOf(access.operand).recorder->known_->Set(access, admitted);
+        if (access.write && access.operand.holder != 0)
+            core_.HolderOf(access.operand).recorder->known_->Set(access, admitted);
     }
     return admitted;
 }

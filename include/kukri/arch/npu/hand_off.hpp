@@ -1,6 +1,6 @@
-// The rings between a cube core and its vector cores. On Atlas A2 they share only GM, so the slots lie in a workspace, few enough
-// to stay in L2, and cross-core flags count the full and the free ones. As with `Ring`, a stage's scope is the
-// synchronisation. Together, the classes of this file use cross-core flags 0 to 4.
+// The rings between a cube core and its vector cores. On Atlas A2 they share only GM, so the slots lie in a workspace,
+// few enough to stay in L2, and cross-core flags count the full and the free ones. As with `Ring`, a stage's scope is
+// the synchronisation. Together, the classes of this file use cross-core flags 0 to 4.
 #pragma once
 
 #include "kukri/arch/npu/ring.hpp"
@@ -38,7 +38,10 @@ public:
         KUKRI_DEVICE __gm__ T* Data() const& { return data_; }
         void Data() const&& = delete;
         /// The slot from `offset` on, as a matrix.
-        KUKRI_DEVICE Tensor<T, RowMajor> View(const RowMajor& layout, int64_t offset = 0) const& { return {{data_ + offset}, layout}; }
+        KUKRI_DEVICE Tensor<T, RowMajor> View(const RowMajor& layout, int64_t offset = 0) const&
+        {
+            return {{data_ + offset}, layout};
+        }
 
     private:
         __gm__ T* data_;
@@ -84,8 +87,7 @@ using VectorToCubeRing = detail::CrossCoreRing<T, false>;
 KUKRI_DEVICE void PublishCubeStores()
 {
     constexpr uint16_t kStored = 4;
-    if (ThisCore<Arch::Npu>::HasMatrixUnit())
-        return AscendC::CrossCoreSetFlag<detail::kWithinBlock, PIPE_FIX>(kStored);
+    if (ThisCore<Arch::Npu>::HasMatrixUnit()) return AscendC::CrossCoreSetFlag<detail::kWithinBlock, PIPE_FIX>(kStored);
     AscendC::CrossCoreWaitFlag(kStored);
     AscendC::SyncAll<true>();
 }

@@ -62,6 +62,9 @@ __global__ __mix__(1, 2) void MixedKernelEntry(typename Kernel::Params params)
 
 template <>
 struct Runtime<Arch::Npu> {
+    /// The vendor's name for the chip, or null if there is no device.
+    static const char* Name() { return UseDevice().Ok() ? aclrtGetSocName() : nullptr; }
+
     static int CoreCount()
     {
         const auto* platform = platform_ascendc::PlatformAscendCManager::GetInstance();

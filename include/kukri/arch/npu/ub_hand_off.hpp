@@ -40,7 +40,8 @@ public:
 
     /// The cube stores nothing before both vector cores are here, and so done with whatever else they kept in UB.
     KUKRI_DEVICE CubeToUbRing(__gm__ T* /*workspace*/, int64_t slotElements)
-        : slotBytes_(slotElements / 2 * int64_t{sizeof(T)}), stages_(Min(kBytes / slotBytes_, Arch::Npu::kHandOffStages))
+        : slotBytes_(slotElements / 2 * int64_t{sizeof(T)}),
+          stages_(Min(kBytes / slotBytes_, Arch::Npu::kHandOffStages))
     {
         if (Core::HasMatrixUnit()) return;
         const Quiescent quiescent;

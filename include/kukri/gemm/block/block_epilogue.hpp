@@ -23,18 +23,18 @@ public:
 
     /// `sums` start at the corner of the part's tile. `keep(out, value, strip)` applies the mask, if there is one.
     template <class Sums, class Keep = KeepAll>
-    KUKRI_DEVICE void operator()(const Task& part, const Sums& sums,
-                                 [[maybe_unused]] const Keep& keep = {}) const
+    KUKRI_DEVICE void operator()(const Task& part, const Sums& sums, [[maybe_unused]] const Keep& keep = {}) const
     {
         for (Region strip = StripAt(part.tile, 0, 0); strip.cols > 0; strip = NextStrip(part.tile, strip)) {
-            const Scope<Unit, Sums> scope{unit_, {strip, {part.outer[0], part.outer[1], part.outer[2], part.outer[3]}},
+            const Scope<Unit, Sums> scope{unit_,
+                                          {strip, {part.outer[0], part.outer[1], part.outer[2], part.outer[3]}},
                                           sums.From(strip.row - part.tile.row, strip.col - part.tile.col)};
             if constexpr (Fusion::kMasked) {
                 const auto out = unit_.Result(strip.rows, strip.cols);
                 keep(out, EvaluateTile(params_.epilogue.expression, scope), strip);
                 unit_.Store(InC(part, strip), out);
-            } else if constexpr (Fusion::kIdentity && std::is_same_v<Out, int32_t> && std::is_same_v<typename Sums::Sum, Out> &&
-                                 !Unit::Tile::kOnCpu) {
+            } else if constexpr (Fusion::kIdentity && std::is_same_v<Out, int32_t> &&
+                                 std::is_same_v<typename Sums::Sum, Out> && !Unit::Tile::kOnCpu) {
                 const auto total = unit_.Result(strip.rows, strip.cols);
                 scope.sums.Total(unit_, total);
                 unit_.StoreIntegers(InC(part, strip), total);

@@ -14,7 +14,8 @@ struct CpuBlock {
     using ArchTag = Arch::Cpu;
     using Params = GemmArguments<A, B, C, BiasElement>;
     using Rules = detail::CpuTileRules;
-    using T = std::conditional_t<kIsInteger<typename A::Element>, int8_t, std::conditional_t<kIsSmallFloat<typename A::Element>, float, typename A::Element>>;
+    using T = std::conditional_t<kIsInteger<typename A::Element>, int8_t,
+                                 std::conditional_t<kIsSmallFloat<typename A::Element>, float, typename A::Element>>;
     using Sum = Accumulator<T>;
     static constexpr bool kRuntimeTiles = std::is_same_v<L1, RuntimeTiles>;
 

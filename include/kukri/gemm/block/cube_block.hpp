@@ -150,7 +150,8 @@ private:
     }
 
     /// Those of `lines`, for `depth` elements from `k` on within a step.
-    KUKRI_DEVICE Scales ScalesAt(const Address<uint16_t, Memory::L1>& slot, int64_t lines, int64_t k, int64_t depth) const
+    KUKRI_DEVICE Scales ScalesAt(const Address<uint16_t, Memory::L1>& slot, int64_t lines, int64_t k,
+                                 int64_t depth) const
     {
         return Scales{slot, {0, 0, tile_.k / kMxStep<T>}}.Tile({0, k / kMxStep<T>, lines, depth / kMxStep<T>});
     }
@@ -164,7 +165,8 @@ private:
         if (!KeepsA(params_) || !HoldsA(task)) feed.FetchA(a, task, step);
         feed.FetchB(l1->b.View(step.depth, task.tile.cols), task, step);
         if constexpr (kIsMx<T>)
-            feed.FetchScales(ScalesAt(l1->scalesOfA, task.tile.rows, 0, step.depth), ScalesAt(l1->scalesOfB, task.tile.cols, 0, step.depth), task, step);
+            feed.FetchScales(ScalesAt(l1->scalesOfA, task.tile.rows, 0, step.depth),
+                             ScalesAt(l1->scalesOfB, task.tile.cols, 0, step.depth), task, step);
         if constexpr (Storage::kHasBias) {
             if (step.first && feed.HasBias(task)) feed.FetchBias(l1->bias.View(1, task.tile.cols), task);
         }
@@ -192,7 +194,8 @@ private:
             const int64_t part = Min(slice_, depth - at);
             if constexpr (const auto l0 = operands_.Produce(); kIsMx<T>) {
                 Copy(l0->a.View(m, part), a.Tile({0, at, m, part}), ScalesAt(l1->scalesOfA, m, at, part));
-                Copy(l0->b.View(part, n), l1->b.View(depth, n).Tile({at, 0, part, n}), ScalesAt(l1->scalesOfB, n, at, part));
+                Copy(l0->b.View(part, n), l1->b.View(depth, n).Tile({at, 0, part, n}),
+                     ScalesAt(l1->scalesOfB, n, at, part));
             } else {
                 Copy(l0->a.View(m, part), a.Tile({0, at, m, part}));
                 Copy(l0->b.View(part, n), l1->b.View(depth, n).Tile({at, 0, part, n}));
@@ -219,8 +222,11 @@ private:
     KUKRI_DEVICE void Accumulate(const SumTile& sums, int64_t depth, MmadStep step, [[maybe_unused]] bool biased)
     {
         const auto l0 = operands_.Consume();
-        const auto a = Buffer<Element, typename Chip::template OrderOfL0A<Element>, Memory::L0A>{detail::As<Element>(l0->a.address)}.View(sums.Rows(), depth);
-        const auto b = Buffer<Element, nZ<Element>, Memory::L0B>{detail::As<Element>(l0->b.address)}.View(depth, sums.Cols());
+        const auto a = Buffer<Element, typename Chip::template OrderOfL0A<Element>, Memory::L0A>{detail::As<Element>(
+                                                                                                     l0->a.address)}
+                           .View(sums.Rows(), depth);
+        const auto b =
+            Buffer<Element, nZ<Element>, Memory::L0B>{detail::As<Element>(l0->b.address)}.View(depth, sums.Cols());
         if constexpr (Storage::kHasBias) {
             if (biased) {
                 const auto table = table_.Consume();

@@ -19,7 +19,8 @@ struct CubeStorage {
 
     /// An operand keeps its order in L1, unless the load from there could not transpose it.
     template <class Layout, class AlongK>
-    using InL1 = std::conditional_t<Chip::template kTransposes<T>, std::conditional_t<kIsOneOf<Layout, RowMajor, zN<T>>, zN<T>, nZ<T>>, AlongK>;
+    using InL1 = std::conditional_t<Chip::template kTransposes<T>,
+                                    std::conditional_t<kIsOneOf<Layout, RowMajor, zN<T>>, zN<T>, nZ<T>>, AlongK>;
     using AInL1 = InL1<typename A::Layout, zN<T>>;
     using AInL0 = typename Chip::template OrderOfL0A<T>;
     /// The cube derives the pitch of the sums from the same number as that of a zN A.
@@ -73,7 +74,8 @@ struct CubeStorage {
     RingPlan<Pipe::MTE2, Pipe::MTE1, Policy::kL1Stages, Fetched> fetched;
     RingPlan<Pipe::MTE1, Pipe::M, Policy::kL0Stages, Operands> operands;
     RingPlan<Pipe::MTE1, Pipe::M, 1, Buffer<Sum, RowMajor, Memory::BiasTable>, kHasBias> table;
-    RingPlan<Pipe::M, Chip::kCoupled ? Pipe::V : Pipe::FIX, Policy::kAccumulatorStages, Buffer<Sum, SumsInL0, Memory::L0C>, !kUnitFlag>
+    RingPlan<Pipe::M, Chip::kCoupled ? Pipe::V : Pipe::FIX, Policy::kAccumulatorStages,
+             Buffer<Sum, SumsInL0, Memory::L0C>, !kUnitFlag>
         sums;
     /// `fetched` guards these too. They come last, so that a resident A can have more of them.
     Address<T, Memory::L1> a;

@@ -31,9 +31,9 @@ template <class Tiles, class Unit, class Alternative>
 struct TileNotAMultiple {
     static void Report()
     {
-        static_assert(
-            detail::kRefused<TileNotAMultiple>,
-            "Kukri: every side of a tile must be a positive multiple of 16 (on a cube, of 32 for 8-bit and 4-bit types, and of 64 for 8-bit Mx); see Try");
+        static_assert(detail::kRefused<TileNotAMultiple>,
+                      "Kukri: every side of a tile must be a positive multiple of 16 (on a cube, of 32 for 8-bit and "
+                      "4-bit types, and of 64 for 8-bit Mx); see Try");
     }
 };
 
@@ -51,7 +51,9 @@ struct UnsupportedTypes {
     static void Report()
     {
         static_assert(detail::kRefused<UnsupportedTypes>,
-                      "Kukri: A and B must both be half, bfloat16_t, float, int8_t, Int4x2, an 8-bit float or an Mx type, and C their type or the accumulator's (int32_t for integers; any 16-bit type for small floats); see Try, or for quantised weights Prologue<Dequantize>");
+                      "Kukri: A and B must both be half, bfloat16_t, float, int8_t, Int4x2, an 8-bit float or an Mx "
+                      "type, and C their type or the accumulator's (int32_t for integers; any 16-bit type for small "
+                      "floats); see Try, or for quantised weights Prologue<Dequantize>");
     }
 };
 
@@ -60,7 +62,8 @@ struct TypeUnavailable {
     static void Report()
     {
         static_assert(detail::kRefused<TypeUnavailable>,
-                      "Kukri: this chip's cube lacks that type. Only Atlas A2 has Int4x2, only the 950 has 8-bit floats and Mx types, and the 910 has half and int8_t alone");
+                      "Kukri: this chip's cube lacks that type. Only Atlas A2 has Int4x2, only the 950 has 8-bit "
+                      "floats and Mx types, and the 910 has half and int8_t alone");
     }
 };
 
@@ -78,9 +81,11 @@ template <class Layouts>
 struct UnsupportedLayouts {
     static void Report()
     {
-        static_assert(detail::kRefused<UnsupportedLayouts>,
-                      "Kukri: A and B are RowMajor, ColumnMajor, zN or nZ (B also Prepacked on the CPU; Int4x2 only contiguous along K; 8-bit floats not in NZ; Mx types RowMajor by ColumnMajor) and C is RowMajor or zN; for a "
-                      "ColumnMajor C, multiply B's transpose by A's");
+        static_assert(
+            detail::kRefused<UnsupportedLayouts>,
+            "Kukri: A and B are RowMajor, ColumnMajor, zN or nZ (B also Prepacked on the CPU; Int4x2 only contiguous "
+            "along K; 8-bit floats not in NZ; Mx types RowMajor by ColumnMajor) and C is RowMajor or zN; for a "
+            "ColumnMajor C, multiply B's transpose by A's");
     }
 };
 
@@ -109,7 +114,9 @@ struct ArchUnavailable {
     static void Report()
     {
         static_assert(detail::kRefused<ArchUnavailable>,
-                      "Kukri: the first argument must be Arch::Cpu, or the chip that this file is built for: AtlasA2 needs -DKUKRI_ARCH=2201 (link kukri::sim_a2), Ascend950 3510 (kukri::sim_950) and Ascend910 1001 (kukri::sim_910)");
+                      "Kukri: the first argument must be Arch::Cpu, or the chip that this file is built for: AtlasA2 "
+                      "needs -DKUKRI_ARCH=2201 (link kukri::sim_a2), Ascend950 3510 (kukri::sim_950) and Ascend910 "
+                      "1001 (kukri::sim_910)");
     }
 };
 
@@ -159,14 +166,17 @@ constexpr auto FirstError()
     constexpr bool kLayoutB =
         kIsOneOf<typename B::Layout, ColumnMajor, nZ<T>> ||
         (!kInt4 && kIsOneOf<typename B::Layout, RowMajor, zN<T>, std::conditional_t<kCpu, Prepacked, RowMajor>>);
-    constexpr bool kPlain = kIsOneOf<typename A::Layout, RowMajor, ColumnMajor> && kIsOneOf<typename B::Layout, RowMajor, ColumnMajor>;
-    constexpr bool kAlongK = std::is_same_v<typename A::Layout, RowMajor> && std::is_same_v<typename B::Layout, ColumnMajor>;
+    constexpr bool kPlain =
+        kIsOneOf<typename A::Layout, RowMajor, ColumnMajor> && kIsOneOf<typename B::Layout, RowMajor, ColumnMajor>;
+    constexpr bool kAlongK =
+        std::is_same_v<typename A::Layout, RowMajor> && std::is_same_v<typename B::Layout, ColumnMajor>;
     constexpr bool kSuitsType = kIsMx<T> ? kAlongK : kPlain || !kIsSmallFloat<T>;
 
     if constexpr (!kIsOneOf<ArchTag, Arch::Cpu, Arch::Target>) {
         return static_cast<ArchUnavailable<ArchTag>*>(nullptr);
     } else if constexpr (!kInput || !std::is_same_v<T, typename B::Element> ||
-                         !kIsOneOf<typename C::Element, DefaultOutput<T>, Accumulator<T>, std::conditional_t<kIsSmallFloat<T>, half, void>>) {
+                         !kIsOneOf<typename C::Element, DefaultOutput<T>, Accumulator<T>,
+                                   std::conditional_t<kIsSmallFloat<T>, half, void>>) {
         using Legal = std::conditional_t<kInput, T, std::conditional_t<std::is_integral_v<T>, int8_t, float>>;
         using Types = Given<ElementA<T>, ElementB<typename B::Element>, ElementC<typename C::Element>>;
         return static_cast<

@@ -46,9 +46,12 @@ struct UnsupportedCombination {
                       "Kukri: BackToBack takes one product with whole tiles, of half or bfloat16_t, and an A that is "
                       "RowMajor or zN");
         static_assert(kClash != Clash::LayoutC, "Kukri: a C in NZ is zN of its own element type, which has 16 bits");
-        static_assert(kClash != Clash::SmallFloats, "Kukri: 8-bit floats take no Gemv and no Dequantize; Mx types take one product, and no prologue either");
+        static_assert(
+            kClash != Clash::SmallFloats,
+            "Kukri: 8-bit floats take no Gemv and no Dequantize; Mx types take one product, and no prologue either");
         static_assert(kClash != Clash::CoupledCore,
-                      "Kukri: the Ascend 910 takes one product or a batch, in whole tiles, with a RowMajor C; no prologue, mask or gate");
+                      "Kukri: the Ascend 910 takes one product or a batch, in whole tiles, with a RowMajor C; no "
+                      "prologue, mask or gate");
     }
 };
 
@@ -69,9 +72,11 @@ constexpr Clash FirstClash()
     constexpr bool kWhole = kOne && !Schedule::kSplitsK && !Schedule::kOnVectorCores;
     constexpr bool kBare = std::is_same_v<Prologue, NoPrologue>;
 
-    if (ArchTag::kCoupled && (kByM || kByK || Schedule::kSplitsK || Schedule::kOnVectorCores || !kBare || Fusion::kMasked || Fusion::kProducts > 1 || !std::is_same_v<OfC, RowMajor>))
+    if (ArchTag::kCoupled && (kByM || kByK || Schedule::kSplitsK || Schedule::kOnVectorCores || !kBare ||
+                              Fusion::kMasked || Fusion::kProducts > 1 || !std::is_same_v<OfC, RowMajor>))
         return Clash::CoupledCore;
-    if ((kIsSmallFloat<T> && (Schedule::kOnVectorCores || kDequantizes<Prologue>)) || (kIsMx<T> && !(kOne && kBare))) return Clash::SmallFloats;
+    if ((kIsSmallFloat<T> && (Schedule::kOnVectorCores || kDequantizes<Prologue>)) || (kIsMx<T> && !(kOne && kBare)))
+        return Clash::SmallFloats;
     if (!kIsFused<Fusion> &&
         (Schedule::kSplitsK || Schedule::kOnVectorCores || !kBare || !std::is_same_v<OfC, RowMajor>))
         return Clash::NoFusion;

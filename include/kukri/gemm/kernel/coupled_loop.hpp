@@ -1,4 +1,5 @@
-// A GEMM on a core that has both units. Its vector unit finishes each tile straight from L0C, as nothing else can store one.
+// A GEMM on a core that has both units. Its vector unit finishes each tile straight from L0C, as nothing else can store
+// one.
 #pragma once
 
 #include "kukri/gemm/block/block_epilogue.hpp"
@@ -12,7 +13,8 @@ class CoupledLoop {
     using Core = ThisCore<Arch::Npu>;
     using Storage = typename Block::Storage;
     using Plan = CubePlan<Block, Schedule, Fusion, NoPrologue, Params>;
-    using Finish = std::conditional_t<kIsFused<Fusion>, Fusion, FusionOf<Product<0>, typename Fusion::C, false, typename Storage::Neighbour>>;
+    using Finish = std::conditional_t<kIsFused<Fusion>, Fusion,
+                                      FusionOf<Product<0>, typename Fusion::C, false, typename Storage::Neighbour>>;
     using Epilogue = BlockEpilogue<Arch::Npu, Finish, Params>;
     using Unit = typename Epilogue::Unit;
     static constexpr int64_t kElements = Unit::MostElements(Finish::kNeeds);
@@ -26,7 +28,8 @@ public:
         const auto operands = ForBlock<typename Block::Params>(params, 1);
         const int64_t width = Block::TilingOf(operands).l1.n;
         if (width > kElements || (params.shape.n > width && width < 2 * kLeast)) {
-            return Status::Error("the tile has ", width, " columns; this chip stores whole blocks, so here it needs ", 2 * kLeast, " to ", kElements);
+            return Status::Error("the tile has ", width, " columns; this chip stores whole blocks, so here it needs ",
+                                 2 * kLeast, " to ", kElements);
         }
         return Block::CanImplement(operands);
     }

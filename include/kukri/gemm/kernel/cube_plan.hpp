@@ -27,7 +27,9 @@ private:
     {
         if constexpr (kHandsOver && Arch::Npu::kSumsReachUb && kProducts == 1) {
             constexpr int64_t kForMask = 8192, kUsefulElements = 2048;
-            return VectorUnit<Arch::Npu, typename Fusion::Neighbour>::BytesFor(Fusion::kNeeds, kUsefulElements) + kForMask + Prologue::Supplier::kBytes + CubeToUbRing<Sum>::kBytes <= Arch::Npu::Capacity(Memory::UB);
+            return VectorUnit<Arch::Npu, typename Fusion::Neighbour>::BytesFor(Fusion::kNeeds, kUsefulElements) +
+                       kForMask + Prologue::Supplier::kBytes + CubeToUbRing<Sum>::kBytes <=
+                   Arch::Npu::Capacity(Memory::UB);
         } else {
             return false;
         }
@@ -50,7 +52,8 @@ public:
     {
         int64_t slots = 0;
         if constexpr (Schedule::kSplitsK) slots = Schedule::SharesOf(call.params, call.tile, call.cores).Slots();
-        return {call.params.shape, call.tile, kProducts, kHandsOver && !kIntoUb ? call.cores : 0, slots, Fusion::kMasked};
+        return {call.params.shape, call.tile, kProducts, kHandsOver && !kIntoUb ? call.cores : 0, slots,
+                Fusion::kMasked};
     }
 
     KUKRI_DEVICE static __gm__ Sum* SlotOf(const Call& call, const Task& task)

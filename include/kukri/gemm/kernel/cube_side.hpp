@@ -45,7 +45,10 @@ private:
     struct SharedSlot {
         __gm__ Sum* data;
 
-        KUKRI_DEVICE Tensor<Sum, RowMajor> View(const RowMajor& layout, int64_t offset) const { return {{data + offset}, layout}; }
+        KUKRI_DEVICE Tensor<Sum, RowMajor> View(const RowMajor& layout, int64_t offset) const
+        {
+            return {{data + offset}, layout};
+        }
     };
 
     KUKRI_DEVICE void Multiply(const Task& task, int product, const Task& next)

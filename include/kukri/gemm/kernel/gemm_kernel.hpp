@@ -46,8 +46,10 @@ public:
     using Params = typename Fusion::template Arguments<typename Schedule::template Arguments<Product>>;
 
 private:
-    using NpuLoop = std::conditional_t<Schedule::kOnVectorCores, detail::GemvLoop<Fusion, Params>,
-                                       std::conditional_t<ArchTag::kCoupled, detail::CoupledLoop<Block, Schedule, Fusion, Params>, detail::CubeLoop<Block, Schedule, Fusion, PrologueType, Params>>>;
+    using NpuLoop =
+        std::conditional_t<Schedule::kOnVectorCores, detail::GemvLoop<Fusion, Params>,
+                           std::conditional_t<ArchTag::kCoupled, detail::CoupledLoop<Block, Schedule, Fusion, Params>,
+                                              detail::CubeLoop<Block, Schedule, Fusion, PrologueType, Params>>>;
     using Loop =
         std::conditional_t<!kLegal, detail::RefusedLoop<Params>,
                            std::conditional_t<std::is_same_v<ArchTag, Arch::Cpu>,

@@ -33,10 +33,9 @@ class VectorSide {
     using Unit = typename Epilogue::Unit;
     using Supplier = typename Plan::Prologue::Supplier;
     using MaskPlan = RingPlan<Pipe::MTE2, Pipe::V, 1, Buffer<uint8_t, RowMajor, Memory::UB>, Fusion::kMasked>;
-    using Checked =
-        Require<(Unit::BytesFor(Fusion::kNeeds, 256) + Supplier::kBytes <= Arch::Npu::Capacity(Memory::UB)),
-                ExpressionTooLarge<BytesNeeded<Unit::BytesFor(Fusion::kNeeds, 256) + Supplier::kBytes>,
-                                   BytesAvailable<Arch::Npu::Capacity(Memory::UB)>>>;
+    using Checked = Require<(Unit::BytesFor(Fusion::kNeeds, 256) + Supplier::kBytes <= Arch::Npu::Capacity(Memory::UB)),
+                            ExpressionTooLarge<BytesNeeded<Unit::BytesFor(Fusion::kNeeds, 256) + Supplier::kBytes>,
+                                               BytesAvailable<Arch::Npu::Capacity(Memory::UB)>>>;
 
 public:
     KUKRI_DEVICE VectorSide(const Call& call, Handover& ring, typename Unit::Plan plan = {})
@@ -115,7 +114,8 @@ private:
                 Plan::SlotElements(call_)};
     }
 
-    KUKRI_DEVICE SumsInUb<Sum> SumsIn(const Address<Sum, Memory::UB>& slot, const Task& /*task*/, const Task& /*part*/, int64_t /*parts*/) const
+    KUKRI_DEVICE SumsInUb<Sum> SumsIn(const Address<Sum, Memory::UB>& slot, const Task& /*task*/, const Task& /*part*/,
+                                      int64_t /*parts*/) const
     {
         return {slot, call_.tile.n};
     }

@@ -34,8 +34,12 @@ public:
         const Task task = whole.Shifted(product * params_.shape.n);
         simd::GemmProblem problem = Block::ProblemOf(operands_, task);
         if constexpr (kIsSmallFloat<Element>) {
-            problem.a = {Decode(a_, operands_.a, operands_.MatrixA(), task.offsets.a, {task.tile.row, task.k, task.tile.rows, task.depth}), task.depth * kValuesIn<Element>, 1};
-            problem.b = {Decode(b_[product], operands_.b, Transposed(operands_.MatrixB()), task.offsets.b, {task.tile.col, task.k, task.tile.cols, task.depth}), 1, task.depth * kValuesIn<Element>};
+            problem.a = {Decode(a_, operands_.a, operands_.MatrixA(), task.offsets.a,
+                                {task.tile.row, task.k, task.tile.rows, task.depth}),
+                         task.depth * kValuesIn<Element>, 1};
+            problem.b = {Decode(b_[product], operands_.b, Transposed(operands_.MatrixB()), task.offsets.b,
+                                {task.tile.col, task.k, task.tile.cols, task.depth}),
+                         1, task.depth * kValuesIn<Element>};
         } else {
             StageOperands(problem, task, product);
         }
@@ -44,7 +48,8 @@ public:
     }
 
 private:
-    void StageOperands([[maybe_unused]] simd::GemmProblem& problem, [[maybe_unused]] const Task& task, [[maybe_unused]] int product)
+    void StageOperands([[maybe_unused]] simd::GemmProblem& problem, [[maybe_unused]] const Task& task,
+                       [[maybe_unused]] int product)
     {
         if constexpr (kDequantizes<Prologue>) problem.quantizedB = Quantized(task);
         if constexpr (kComputesA) {
@@ -62,8 +67,8 @@ private:
 
     /// Lines along K of 8-bit or 4-bit floats, times their scales if they have any.
     template <class Argument, class Layout>
-    const T* Decode(std::vector<T>& staged, [[maybe_unused]] const Argument& argument, const Tensor<const Element, Layout>& lines,
-                    int64_t offset, const Region& at) const
+    const T* Decode(std::vector<T>& staged, [[maybe_unused]] const Argument& argument,
+                    const Tensor<const Element, Layout>& lines, int64_t offset, const Region& at) const
     {
         constexpr int64_t kBlock = Float8E8M0::kBlock;
         const int64_t first = at.col * kValuesIn<Element>, count = at.cols * kValuesIn<Element>;
@@ -71,9 +76,11 @@ private:
         for (int64_t row = 0; row < at.rows && count > 0; ++row) {
             const auto* line = (const Element*)(lines.address.pointer + offset + lines.layout.Offset(at.row + row, 0));
             if constexpr (kIsMx<Element>) {
-                const auto* scales = (const Float8E8M0*)argument.scales + (at.row + row) * (lines.Cols() * kValuesIn<Element> / kBlock);
+                const auto* scales =
+                    (const Float8E8M0*)argument.scales + (at.row + row) * (lines.Cols() * kValuesIn<Element> / kBlock);
                 for (int64_t i = 0; i < count; i += kBlock)
-                    simd::DecodeSmallFloats(&staged[row * count + i], &line->value, first + i, kBlock, scales[(first + i) / kBlock]);
+                    simd::DecodeSmallFloats(&staged[row * count + i], &line->value, first + i, kBlock,
+                                            scales[(first + i) / kBlock]);
             } else {
                 simd::DecodeSmallFloats(&staged[row * count], line, first, count, 1, lines.layout.Offset(0, 1));
             }

@@ -28,7 +28,8 @@ struct NoPrologue {
         if constexpr (kIsMx<typename Params::A::Element>) {
             const GemmShape& shape = params.shape;
             if (constexpr int64_t kStep = kMxStep<typename Params::A::Element>; shape.k % kStep != 0)
-                return Status::Error("K is ", shape.k, "; in an MX format it must be a multiple of ", kStep, ", for 64 values");
+                return Status::Error("K is ", shape.k, "; in an MX format it must be a multiple of ", kStep,
+                                     ", for 64 values");
             KUKRI_TRY(detail::Span("A's scales", params.a.Pairs(shape.m, shape.k)).CheckAgainst(output));
             KUKRI_TRY(detail::Span("B's scales", params.b.Pairs(products * shape.n, shape.k)).CheckAgainst(output));
         }

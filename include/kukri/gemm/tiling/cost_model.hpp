@@ -1,6 +1,7 @@
 // The time of a GEMM on an NPU in closed form, which takes nanoseconds where the timing model takes milliseconds. It
-// has that model's constants. The other factors were fitted to its times on Atlas A2 for the generator's best 50 candidates on 600
-// shapes, so that the least estimate marks the least time. `kukri tune --target sim` shows how well they do.
+// has that model's constants. The other factors were fitted to its times on Atlas A2 for the generator's best 50
+// candidates on 600 shapes, so that the least estimate marks the least time. `kukri tune --target sim` shows how well
+// they do.
 #pragma once
 
 #include <algorithm>
@@ -28,7 +29,8 @@ public:
         : work_(work),
           chip_(chip),
           bytes_(static_cast<double>(work.inputBytes)),
-          macs_(work.inputBytes == 4 ? Arch::Visit(chip.arch, [](auto tag) { return Real(tag.kFloatMacs); }) : 8192 / bytes_),
+          macs_(work.inputBytes == 4 ? Arch::Visit(chip.arch, [](auto tag) { return Real(tag.kFloatMacs); })
+                                     : 8192 / bytes_),
           l0bRate_(Arch::Visit(chip.arch, [](auto tag) { return Real(tag.kL0bRate); })),
           microsecond_(chip.clockMhz),
           hit_(0.108 * microsecond_),
@@ -283,7 +285,8 @@ private:
 } // namespace detail
 
 /// `choice` must be legal.
-inline GemmCost EstimateCost(const GemmWork& work, const GemmChoice& choice, const ChipRates& chip = Arch::Npu::kUsualRates)
+inline GemmCost EstimateCost(const GemmWork& work, const GemmChoice& choice,
+                             const ChipRates& chip = Arch::Npu::kUsualRates)
 {
     return detail::CostModel(work, chip)(choice);
 }

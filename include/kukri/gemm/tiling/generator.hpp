@@ -17,8 +17,7 @@ public:
     {
         const Tiling& tiling = choice.tiling;
         const int64_t cores = choice.key == GemmKey::Gemv ? 2 * chip_.cores : chip_.cores;
-        if (choice.key > GemmKey::Gemv || !Has(choice.key) || choice.cores < 1 || choice.cores > cores)
-            return false;
+        if (choice.key > GemmKey::Gemv || !Has(choice.key) || choice.cores < 1 || choice.cores > cores) return false;
         if (choice.key == GemmKey::Gemv) return work_.shape.m <= 1;
         const GemmShape& l1 = tiling.l1;
         if (!HasSidesOf(l1, work_.Unit()) || !HasSidesOf(tiling.l0, work_.Unit()) || Max(l1.m, l1.n) > kLongestSide ||
@@ -65,8 +64,7 @@ public:
         };
         // The depth matters less than the sides do.
         const auto promising = [&] { return ofTile < 1.2 * limit; };
-        if (Has(GemmKey::Gemv) && work_.shape.m == 1)
-            offer({GemmKey::Gemv, {}, 2 * static_cast<int>(chip_.cores)});
+        if (Has(GemmKey::Gemv) && work_.shape.m == 1) offer({GemmKey::Gemv, {}, 2 * static_cast<int>(chip_.cores)});
         const bool uneven = work_.many == GemmWork::GroupsOfM && work_.count > 1;
         const Sides heights(uneven ? Min(work_.shape.m, 4 * cost_.Each().m) : work_.shape.m, work_.Unit(), !uneven);
         const Sides widths(work_.shape.n, work_.Unit(), true);

@@ -33,9 +33,9 @@ struct GemmWork {
     bool masked = false;
     int64_t products = 1; ///< 2 with a gate
     Many many = Batch;
-    int64_t count = 1;       ///< of the batch or the groups
-    int64_t weightBits = 0;  ///< with Dequantize
-    int64_t firstDepth = -1; ///< with BackToBack
+    int64_t count = 1;        ///< of the batch or the groups
+    int64_t weightBits = 0;   ///< with Dequantize
+    int64_t firstDepth = -1;  ///< with BackToBack
     bool blockScales = false; ///< of an Mx type
     /// A bit for each key that has a kernel.
     unsigned keys = 1;

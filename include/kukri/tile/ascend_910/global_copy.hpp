@@ -29,7 +29,8 @@ KUKRI_DEVICE void FetchTurned(const Tensor<T, nZ<T>, Memory::L1>& dst, const Ten
         for (int64_t col = 0; col < src.Cols(); col += kWidest) {
             const int64_t squares = CeilDiv(Min(kWidest, src.Cols() - col), kSide);
             Order<Pipe::V, Pipe::MTE2>();
-            CopyBlocks(rows, kWidest, src.address + src.layout.Offset(row, col), src.layout.pitch, Min(kSide, src.Rows() - row), squares);
+            CopyBlocks(rows, kWidest, src.address + src.layout.Offset(row, col), src.layout.pitch,
+                       Min(kSide, src.Rows() - row), squares);
             Order<Pipe::MTE2, Pipe::V>();
             Order<Pipe::MTE3, Pipe::V>();
             for (int quarter = 0; quarter < 4; ++quarter) {
@@ -41,7 +42,8 @@ KUKRI_DEVICE void FetchTurned(const Tensor<T, nZ<T>, Memory::L1>& dst, const Ten
                     to[line] = Native(columns + (right * kHalf + line) * kSide);
                 }
                 const uint16_t step = squares > 1 ? 1 : 0; // a lone repeat would take it first
-                AscendC::TransDataTo5HD(to, from, {lower, right, static_cast<uint8_t>(squares), static_cast<uint16_t>(kSide * step), step});
+                AscendC::TransDataTo5HD(
+                    to, from, {lower, right, static_cast<uint8_t>(squares), static_cast<uint16_t>(kSide * step), step});
             }
             Order<Pipe::V, Pipe::MTE3>();
             CopyBlocks(dst.address + dst.layout.Offset(row, col), 0, columns, 0, 1, squares * kSide);

@@ -39,7 +39,8 @@ KUKRI_DEVICE void Compare(const UbTile& dst, const UbTile& a, const Second& b)
     for (int64_t i = 0; i < RepeatsOf(dst); ++i) {
         UbTile second = SpareRepeat(0);
         if constexpr (!std::is_same_v<Second, float>) second = RepeatOf(b, i);
-        AscendC::Compare(Native(As<uint8_t>(dst.address + i * kBlockFloats)), Native(RepeatOf(a, i).address), Native(second.address), ModeOf(kRelation), kRepeatFloats);
+        AscendC::Compare(Native(As<uint8_t>(dst.address + i * kBlockFloats)), Native(RepeatOf(a, i).address),
+                         Native(second.address), ModeOf(kRelation), kRepeatFloats);
     }
     AwaitVectorUnit();
     if constexpr (kRelation == Relation::NotEqual) Negate(dst, dst);
@@ -52,7 +53,9 @@ KUKRI_DEVICE void Select(const UbTile& dst, const UbTile& condition, const UbTil
     for (int64_t i = 0; i < RepeatsOf(dst); ++i) {
         UbTile second = SpareRepeat(0);
         if constexpr (!std::is_same_v<Second, float>) second = RepeatOf(b, i);
-        AscendC::Select(Native(RepeatOf(dst, i).address), Native(As<uint8_t>(condition.address + i * kBlockFloats)), Native(RepeatOf(a, i).address), Native(second.address), AscendC::SELMODE::VSEL_CMPMASK_SPR, Min(kRepeatFloats, Flat(dst) - i * kRepeatFloats));
+        AscendC::Select(Native(RepeatOf(dst, i).address), Native(As<uint8_t>(condition.address + i * kBlockFloats)),
+                        Native(RepeatOf(a, i).address), Native(second.address), AscendC::SELMODE::VSEL_CMPMASK_SPR,
+                        Min(kRepeatFloats, Flat(dst) - i * kRepeatFloats));
     }
     AwaitVectorUnit();
 }
@@ -131,7 +134,8 @@ template <BinaryOp kOp>
 KUKRI_DEVICE void OnIntegers(const UbTile& dst, const UbTile& a, int32_t b)
 {
     WithTile<kOp>::Issue(AsLocalTensor<int32_t>(dst), AsLocalTensor<int32_t>(a), AsLocalTensor<int32_t>(Constant(b)),
-                         uint64_t{kRepeatFloats}, static_cast<uint8_t>(RepeatsOf(dst)), AscendC::BinaryRepeatParams(1, 1, 1, 8, 8, 0));
+                         uint64_t{kRepeatFloats}, static_cast<uint8_t>(RepeatsOf(dst)),
+                         AscendC::BinaryRepeatParams(1, 1, 1, 8, 8, 0));
     AwaitVectorUnit();
 }
 

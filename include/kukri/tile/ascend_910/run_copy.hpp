@@ -8,7 +8,8 @@ namespace kukri::detail {
 
 /// The rest of each run's last block is filled with zeros, or if the run is one element with that.
 template <class T>
-KUKRI_DEVICE void FetchRuns(const Address<T, Memory::UB>& dst, const __gm__ T* src, const Runs& runs, bool zeros = false)
+KUKRI_DEVICE void FetchRuns(const Address<T, Memory::UB>& dst, const __gm__ T* src, const Runs& runs,
+                            bool zeros = false)
 {
     constexpr int64_t kWidth = Fractal<T>::kWidth;
     const Address<const T, Memory::Global> from{src};

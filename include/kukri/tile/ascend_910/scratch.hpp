@@ -34,7 +34,8 @@ KUKRI_DEVICE int64_t GapOf(int64_t pitch, int64_t blocks)
 
 /// `count` runs of whole blocks, in one instruction if their pitches allow.
 template <class T, Memory kTo, class Src>
-KUKRI_DEVICE void CopyBlocks(const Address<T, kTo>& dst, int64_t dstPitch, const Src& src, int64_t srcPitch, int64_t count, int64_t blocks)
+KUKRI_DEVICE void CopyBlocks(const Address<T, kTo>& dst, int64_t dstPitch, const Src& src, int64_t srcPitch,
+                             int64_t count, int64_t blocks)
 {
     const int64_t dstGap = GapOf<T>(dstPitch, blocks), srcGap = GapOf<T>(srcPitch, blocks);
     const bool together = dstGap >= 0 && srcGap >= 0;

@@ -1,4 +1,5 @@
-// A GEMM's sums as its epilogue finds them on the 910: still in L0C, and without their bias, as there is no table for it.
+// A GEMM's sums as its epilogue finds them on the 910: still in L0C, and without their bias, as there is no table for
+// it.
 #pragma once
 
 #include "kukri/tile/ascend_910/scratch.hpp"
@@ -35,10 +36,12 @@ struct SumsInL0C {
             groups.blockCount = CeilDiv(Min(widest, into.cols - first), 16);
             groups.blockLen = height / 16;
             groups.srcStride = (tile.layout.pitch - height) / 16;
-            AscendC::DataCopy(Native(staged), Native(tile.address + tile.layout.Offset(row - skipped, first)), groups, fractals);
+            AscendC::DataCopy(Native(staged), Native(tile.address + tile.layout.Offset(row - skipped, first)), groups,
+                              fractals);
             AwaitVectorUnit();
             for (int64_t group = 0; group < groups.blockCount; ++group)
-                CopyRows(total + (first + 16 * group), into.pitch, staged + 16 * (group * height + skipped), 16, into.rows, 16);
+                CopyRows(total + (first + 16 * group), into.pitch, staged + 16 * (group * height + skipped), 16,
+                         into.rows, 16);
             AwaitVectorUnit();
         }
         if constexpr (kIsElement<BiasElement>) {

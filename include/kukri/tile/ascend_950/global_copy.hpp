@@ -23,7 +23,8 @@ inline constexpr AscendC::FixpipeConfig kRowsToUb{AscendC::CO2Layout::ROW_MAJOR,
 
 /// An odd row and the end of a block go along; the fractals and the slot have room for them.
 template <class Sum, class Order>
-KUKRI_DEVICE void StoreHalves(const Tensor<Sum, HalvedRows, Memory::UB>& dst, const Tensor<Sum, Order, Memory::L0C>& src)
+KUKRI_DEVICE void StoreHalves(const Tensor<Sum, HalvedRows, Memory::UB>& dst,
+                              const Tensor<Sum, Order, Memory::L0C>& src)
 {
     AscendC::FixpipeParamsArch3510<AscendC::CO2Layout::ROW_MAJOR> params;
     params.nSize = RoundUp(dst.Cols(), Fractal<Sum>::kWidth);

@@ -1,5 +1,5 @@
-// The loads from L1 into L0A and L0B on the 950. Both hold lines of K values in zN order, so one instruction moves a whole
-// operand, and transposes it if K runs across its lines.
+// The loads from L1 into L0A and L0B on the 950. Both hold lines of K values in zN order, so one instruction moves a
+// whole operand, and transposes it if K runs across its lines.
 #pragma once
 
 #include "kukri/tile/npu/native.hpp"
@@ -22,7 +22,8 @@ KUKRI_DEVICE AscendC::LoadData2DParamsV2 RectangleOf(int64_t pitch, const Tensor
 }
 
 template <class T, Memory kTo, class To, class From>
-KUKRI_DEVICE AscendC::LoadData2DParamsV2 RectangleOf(const Tensor<T, To, kTo>& dst, const Tensor<T, From, Memory::L1>& src)
+KUKRI_DEVICE AscendC::LoadData2DParamsV2 RectangleOf(const Tensor<T, To, kTo>& dst,
+                                                     const Tensor<T, From, Memory::L1>& src)
 {
     if constexpr (kTo == Memory::L0A) {
         return RectangleOf(dst.layout.pitch, src);
@@ -47,8 +48,8 @@ KUKRI_DEVICE void LoadOperand(const Tensor<T, To, kTo>& dst, const Tensor<T, Fro
     tiles.yStep = scales.Cols();
     tiles.srcStride = scales.layout.pitch;
     tiles.dstStride = scales.Cols();
-    AscendC::LoadData(NativeValues(dst.address), NativeValues(src.address), NativeValues(As<Float8E8M0>(scales.address)),
-                      RectangleOf(dst, src), tiles);
+    AscendC::LoadData(NativeValues(dst.address), NativeValues(src.address),
+                      NativeValues(As<Float8E8M0>(scales.address)), RectangleOf(dst, src), tiles);
 }
 
 template <class T, Memory kTo>

@@ -26,8 +26,7 @@ KUKRI_DEVICE void FetchRows(const Address<T, Memory::L1>& dst, int64_t dstPitch,
 
 /// Into rows, or into whole groups of a 16-bit zN.
 template <class T, class Layout, Memory kTo, class Sum, class Order>
-KUKRI_DEVICE void StoreSums(const Tensor<T, Layout, kTo>& dst, const Tensor<Sum, Order, Memory::L0C>& src,
-                            bool relu)
+KUKRI_DEVICE void StoreSums(const Tensor<T, Layout, kTo>& dst, const Tensor<Sum, Order, Memory::L0C>& src, bool relu)
 {
     constexpr bool kRows = std::is_same_v<Layout, RowMajor>;
     AscendC::FixpipeParamsV220 params;

@@ -111,7 +111,8 @@ KUKRI_DEVICE void PickFirsts(const Address<T, Memory::UB>& values, int64_t count
 {
     constexpr uint8_t kEveryLane = 7;
     uint64_t picked = 0;
-    AscendC::GatherMask(Native(values), Native(values), kEveryLane, true, 1, {1, static_cast<uint16_t>(count), step, 0}, picked);
+    AscendC::GatherMask(Native(values), Native(values), kEveryLane, true, 1, {1, static_cast<uint16_t>(count), step, 0},
+                        picked);
     AwaitVectorUnit();
 }
 

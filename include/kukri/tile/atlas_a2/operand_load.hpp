@@ -14,7 +14,8 @@ struct FractalSteps {
     int64_t line, depth;
 };
 
-/// One instruction follows one axis of a grid, so the longer axis needs fewer. The 910 leaves no gaps in what it writes.
+/// One instruction follows one axis of a grid, so the longer axis needs fewer. The 910 leaves no gaps in what it
+/// writes.
 template <class T, Memory kTo>
 KUKRI_DEVICE void LoadGrid(const Address<T, kTo>& dst, FractalSteps to, const Address<T, Memory::L1>& src,
                            FractalSteps from, int64_t lines, int64_t depth, bool transpose)

@@ -21,7 +21,8 @@ namespace detail {
 template <class T>
 KUKRI_DEVICE void FetchTurned(const Tensor<T, nZ<T>, Memory::L1>& dst, const Tensor<const T, RowMajor>& src);
 template <class Sum, class Order>
-KUKRI_DEVICE void StoreHalves(const Tensor<Sum, HalvedRows, Memory::UB>& dst, const Tensor<Sum, Order, Memory::L0C>& src);
+KUKRI_DEVICE void StoreHalves(const Tensor<Sum, HalvedRows, Memory::UB>& dst,
+                              const Tensor<Sum, Order, Memory::L0C>& src);
 template <class T, class Layout, Memory kTo, class Sum, class Order>
 KUKRI_DEVICE void StoreSums(const Tensor<T, Layout, kTo>& dst, const Tensor<Sum, Order, Memory::L0C>& src, bool relu);
 
@@ -53,7 +54,8 @@ KUKRI_DEVICE void Copy(const Dst& dst, const Src& src, [[maybe_unused]] bool rel
         detail::FetchFractals(dst, Tensor<const T, zN<T>>{{src.address.pointer}, src.layout});
     } else if constexpr (kFetch && kTurns && std::is_same_v<From, RowMajor> && std::is_same_v<To, nZ<T>>) {
         detail::FetchTurned(dst, Tensor<const T, RowMajor>{{src.address.pointer}, src.layout});
-    } else if constexpr (kFetch && (std::is_same_v<From, ColumnMajor> || (std::is_same_v<From, nZ<T>> && std::is_same_v<To, From>))) {
+    } else if constexpr (kFetch && (std::is_same_v<From, ColumnMajor> ||
+                                    (std::is_same_v<From, nZ<T>> && std::is_same_v<To, From>))) {
         Copy(Transposed(dst), Transposed(src));
     } else if constexpr (kLoad && ((Dst::kIn == Memory::L0A && std::is_same_v<To, Chip::OrderOfL0A<T>>) ||
                                    (Dst::kIn == Memory::L0B && std::is_same_v<To, nZ<T>>))) {
@@ -70,8 +72,11 @@ KUKRI_DEVICE void Copy(const Dst& dst, const Src& src, [[maybe_unused]] bool rel
     } else if constexpr (kStore && Chip::kSumsReachUb && kSameType && std::is_same_v<To, HalvedRows>) {
         detail::StoreHalves(dst, src);
     } else {
-        static_assert(detail::kRefused<Dst, Src>,
-                      "Kukri: this chip has no such copy. The paths are Global to L1 (RowMajor or zN to zN, ColumnMajor or nZ to nZ), L1 to L0A (in the chip's OrderOfL0A), L0B (nZ) or BiasTable; except on the 910, L0C to Global (RowMajor) and to Global or L1 (a 16-bit zN); and on the 950, L0C to UB (HalvedRows)");
+        static_assert(
+            detail::kRefused<Dst, Src>,
+            "Kukri: this chip has no such copy. The paths are Global to L1 (RowMajor or zN to zN, ColumnMajor or nZ to "
+            "nZ), L1 to L0A (in the chip's OrderOfL0A), L0B (nZ) or BiasTable; except on the 910, L0C to Global "
+            "(RowMajor) and to Global or L1 (a 16-bit zN); and on the 950, L0C to UB (HalvedRows)");
     }
 }
 
@@ -88,7 +93,8 @@ KUKRI_DEVICE void Clear(const Tensor<T, Layout, kMemory>& tile)
 {
     static_assert(kMemory == Memory::L0A || kMemory == Memory::L0B, "Kukri: Clear takes a tile in L0A or L0B");
     using F = Fractal<T>;
-    detail::ClearFractals(detail::As<half>(tile.address), RoundUp(tile.Rows(), F::kSide) * RoundUp(tile.Cols(), F::kSide) / F::kElements);
+    detail::ClearFractals(detail::As<half>(tile.address),
+                          RoundUp(tile.Rows(), F::kSide) * RoundUp(tile.Cols(), F::kSide) / F::kElements);
 }
 
 } // namespace kukri

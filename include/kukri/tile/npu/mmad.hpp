@@ -40,8 +40,8 @@ KUKRI_DEVICE void Mmad(const Tensor<Sum, OfSums, Memory::L0C>& sums, const Tenso
     params.kDirectionAlign = kInRows && sizeof(T) == 4;
     params.cmatrixInitVal = step.first && sizeof...(bias) == 0;
     if constexpr (OfSums::kUnitFlag) params.unitFlag = step.last ? 3 : 2;
-    detail::IssueMmad<kIsMx<T>>(detail::Native(sums.address), detail::NativeValues(a.address), detail::NativeValues(b.address),
-                                detail::Native(bias.address)..., params);
+    detail::IssueMmad<kIsMx<T>>(detail::Native(sums.address), detail::NativeValues(a.address),
+                                detail::NativeValues(b.address), detail::Native(bias.address)..., params);
 
     // The hardware orders successive multiplies only from ten whole fractals up.
     if (!step.last && params.m / kLines * (params.n / kLines) < 10) AscendC::PipeBarrier<PIPE_M>();

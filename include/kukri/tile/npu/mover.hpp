@@ -2,9 +2,9 @@
 // unit transposes and pads.
 #pragma once
 
+#include "kukri/tile/layout_pieces.hpp"
 #include "kukri/tile/npu/run_copy.hpp"
 #include "kukri/tile/npu/turn.hpp"
-#include "kukri/tile/layout_pieces.hpp"
 
 namespace kukri::detail {
 

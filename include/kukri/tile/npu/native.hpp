@@ -35,7 +35,8 @@ template <> struct NativeValue<Float4x2E1M2> { using Type = fp4x2_e1m2_t; };
 template <class T, Memory kMemory>
 KUKRI_DEVICE AscendC::LocalTensor<NativeElement<T>> Native(const Address<T, kMemory>& address)
 {
-    const auto offset = static_cast<uint32_t>(address.offset), bytes = static_cast<uint32_t>(address.end - address.offset);
+    const auto offset = static_cast<uint32_t>(address.offset),
+               bytes = static_cast<uint32_t>(address.end - address.offset);
     if constexpr (Arch::Npu::kCoupled) { // which lacks the constructor below
         AscendC::TBuffAddr place;
         place.dataLen = bytes;

@@ -1,5 +1,5 @@
-// The instructions of every chip's vector unit, on tiles of floats. Each operation ends with the barrier that the next one needs.
-// A condition is a bit for each element, at the start of a tile's buffer.
+// The instructions of every chip's vector unit, on tiles of floats. Each operation ends with the barrier that the next
+// one needs. A condition is a bit for each element, at the start of a tile's buffer.
 #pragma once
 
 #include "kukri/arch/npu/hand_off.hpp"
@@ -231,7 +231,8 @@ KUKRI_DEVICE void RoundTo(const UbTile& dst, const UbTile& src, const UbTile& sp
 /// The 910 selects a repeat at a time, and so keeps each repeat's bits in a block of their own.
 KUKRI_DEVICE int32_t ConditionWords(const UbTile& tile)
 {
-    return static_cast<int32_t>(Arch::Npu::kCoupled ? 16 * CeilDiv(Flat(tile), kRepeatFloats) : CeilDiv(Flat(tile), 16));
+    return static_cast<int32_t>(Arch::Npu::kCoupled ? 16 * CeilDiv(Flat(tile), kRepeatFloats)
+                                                    : CeilDiv(Flat(tile), 16));
 }
 
 /// The instruction's NE is false for NaN, so NotEqual is the negation of EQ.

@@ -54,8 +54,12 @@ public:
         return RoundUp(cols, needs.columnUnit);
     }
 
-    /// A chip that stores only whole blocks needs every tile this wide. Where the array is narrower, one core has it all.
-    KUKRI_HOST_DEVICE static constexpr int64_t LeastRun(const VectorNeeds& needs) { return Chip::kCoupled ? needs.columnUnit : 1; }
+    /// A chip that stores only whole blocks needs every tile this wide. Where the array is narrower, one core has it
+    /// all.
+    KUKRI_HOST_DEVICE static constexpr int64_t LeastRun(const VectorNeeds& needs)
+    {
+        return Chip::kCoupled ? needs.columnUnit : 1;
+    }
 
     /// A kernel may claim more from `plan` first, within its `needs.reservedBytes`.
     KUKRI_DEVICE VectorUnit(const VectorNeeds& needs, int64_t elements, Plan plan = {})
@@ -163,7 +167,8 @@ public:
         Fetch(row, {1, total.cols, total.pitch, 0});
         const auto stage = loads_.Consume();
         auto values = detail::As<Sum>(stage->address);
-        if constexpr (!std::is_same_v<T, Sum>) detail::Convert(values = room, detail::As<T>(stage->address), total.pitch);
+        if constexpr (!std::is_same_v<T, Sum>)
+            detail::Convert(values = room, detail::As<T>(stage->address), total.pitch);
         for (int64_t i = 0; i < total.rows; ++i) {
             const auto line = detail::Native(detail::As<Sum>(total.address) + i * total.pitch);
             AscendC::Add(line, line, detail::Native(values), static_cast<int32_t>(total.cols));
@@ -184,7 +189,8 @@ public:
     {
         {
             const auto stage = stores_.Produce();
-            AscendC::DataCopy(detail::Native(detail::As<int32_t>(stage->address)), AsLocalTensor<int32_t>(value), detail::Flat(value));
+            AscendC::DataCopy(detail::Native(detail::As<int32_t>(stage->address)), AsLocalTensor<int32_t>(value),
+                              detail::Flat(value));
             AwaitVectorUnit();
         }
         const auto stage = stores_.Consume();

@@ -12,6 +12,9 @@ struct Target {
     std::string chip{};       ///< empty for the default
 };
 
+/// The device on which the operator would run. Throws ValueError if there is none.
+Platform PlatformFor(const Operator& op, const Target& target);
+
 /// Checks a call against the declaration, fills in what it leaves out, and describes its outputs, which are dense.
 /// Throws TypeError or ValueError.
 std::vector<TensorDesc> InferOutputs(const Operator& op, Problem& problem);
@@ -28,6 +31,8 @@ public:
     const std::vector<TensorDesc>& Outputs() const { return outputs_; }
     /// Whether an input must be copied, because the kernel cannot read it as it is.
     bool Copies(size_t input) const { return copied_[input]; }
+    /// What the kernel reads in its place.
+    const TensorDesc& Staged(size_t input) const { return staged_.inputs[input].value(); }
     /// Calls of one form can share what the operator's `packing` made of a tensor. Empty if this call takes none.
     std::string PackedForm() const;
     const Tiling& GetTiling() const { return tiling_; }
@@ -40,8 +45,15 @@ public:
     /// Throws MemoryError unless there is room for the outputs, the call's own copies and, if asked, the inputs.
     void RequireMemory(bool inputsToo) const;
 
+    /// For a catalogue operator whose tensors are already on the target, as `Staged` describes them: queues its kernels
+    /// on an ACL stream, and does not wait. The workspace has the tiling's size. Throws std::runtime_error.
+    void Enqueue(std::vector<const void*> inputs, std::vector<void*> outputs, void* workspace, Stream stream) const;
+
 private:
     friend class Execution;
+
+    bool IsRemote() const { return platform_.arch != 0; }
+    const std::string& KernelName() const { return op_.kernel.empty() ? op_.name : op_.kernel; }
 
     void UseTuningCache();
 
@@ -49,7 +61,6 @@ private:
     Problem given_, staged_;
     std::vector<bool> copied_;
     std::vector<TensorDesc> outputs_;
-    const sim::Chip* chip_ = nullptr;
     const Backend* backend_ = nullptr;
     Platform platform_{};
     Tiling tiling_;

@@ -11,6 +11,12 @@
 
 namespace kukri::ops::cann {
 
+#ifdef KUKRI_EXPORTED_ARCH
+inline constexpr int kArch = KUKRI_EXPORTED_ARCH;
+#else
+inline constexpr int kArch = Arch::AtlasA2::kArch;
+#endif
+
 inline constexpr std::pair<DType, ge::DataType> kTypes[] = {
     {DType::Float32, ge::DT_FLOAT}, {DType::Float16, ge::DT_FLOAT16}, {DType::BFloat16, ge::DT_BF16},
     {DType::Int8, ge::DT_INT8},     {DType::Int32, ge::DT_INT32},     {DType::UInt8, ge::DT_UINT8},
@@ -121,7 +127,8 @@ inline ge::graphStatus Tile(const Operator& op, gert::TilingContext& context)
         const platform_ascendc::PlatformAscendC chip(context.GetPlatformInfo());
         uint64_t l2Bytes = 0;
         chip.GetCoreMemSize(platform_ascendc::CoreMemType::L2, l2Bytes);
-        Platform platform{2201, static_cast<int>(chip.GetCoreNumAic()), static_cast<int>(chip.GetCoreNumAiv())};
+        Platform platform{kArch, static_cast<int>(chip.GetCoreNumAic()), static_cast<int>(chip.GetCoreNumAiv())};
+        platform.rates = Arch::Visit(kArch, [](auto tag) { return tag.kUsualRates; });
         platform.rates.cores = platform.cores;
         platform.rates.l2Bytes = static_cast<double>(l2Bytes);
 

@@ -85,6 +85,7 @@ struct Platform {
     int cores, vectorCores; ///< on the CPU, both are its threads
     ChipRates rates{};
     const sim::Chip* chip = nullptr; ///< on the virtual NPU
+    const sim::Chip* card = nullptr; ///< on the target npu: the chip that it is, or else the nearest
 };
 
 /// What the host decides and the kernel receives.
@@ -183,9 +184,16 @@ struct Operator {
         std::function<void(const Launch& launch)> launch;
         bool onCpu = false, onChip = false;
         size_t systemWorkspace = 0; ///< on a chip, before the tiling's
+        int arch = 0;               ///< of that chip
     };
     std::optional<Loaded> loaded{};
+
+    /// Whether the catalogue has these types for chips of `arch`. If it is empty, all but the 910 have them all.
+    std::function<bool(const Signature& types, int arch)> runsOn{};
 };
+
+/// The same for any operator. `arch` is 0 for the CPU.
+bool RunsOn(const Operator& op, const Signature& types, int arch);
 
 /// The catalogue.
 const std::vector<Operator>& Operators();

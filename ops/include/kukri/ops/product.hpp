@@ -30,6 +30,7 @@ struct ProductCall {
     ProductTiling product;
     GemmWork work;
     bool fractalOutput = false;
+    const char* element = nullptr; ///< in C++, if the dtype does not say it
 };
 
 using DescribeProduct = std::function<ProductCall(const Problem& problem, const std::vector<TensorDesc>& outputs)>;

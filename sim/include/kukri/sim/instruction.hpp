@@ -83,7 +83,7 @@ struct Effort {
     bool highLevel = false;
     int64_t repeats = 0; ///< or 0, for one to each 256 bytes written
     int64_t laneBits = 8;
-    int64_t patchRows = 0; ///< over all fractals whose windows span several rows of the image, those rows
+    int64_t patchRows = 0;  ///< over all fractals whose windows span several rows of the image, those rows
     int64_t scaleBytes = 0; ///< of MX scales, which no footprint shows on their way into L0
     int sweepCount = 0;
     std::array<Sweep, kMaxSweeps> sweeps{};

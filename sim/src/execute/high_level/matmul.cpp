@@ -280,7 +280,8 @@ void TimeProduct(Schedule& schedule, Core& core, const Object& object, Span rows
 void Init(Object& object, const TCubeTiling* tiling)
 {
     Core& core = Enter("Matmul::Init");
-    if (core.id.coupled) core.Fail(Problem::Parameter, "the virtual NPU has no Matmul object for the ", core.generation.name);
+    if (core.id.coupled)
+        core.Fail(Problem::Parameter, "the virtual NPU has no Matmul object for the ", core.generation.name);
     if (tiling == nullptr) core.Fail(Problem::Parameter, "the tiling is null");
     for (const auto& [name, extent] :
          {std::pair("baseM", tiling->baseM), {"baseN", tiling->baseN}, {"baseK", tiling->baseK}})

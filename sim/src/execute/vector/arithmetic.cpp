@@ -107,7 +107,8 @@ public:
         const float* a = WidenFloats(scratch[0], src0, from_, count);
         const float* b = src1 == nullptr ? nullptr : WidenFloats(scratch[1], src1, from_, count);
         const bool fused = op_ >= Op::Axpy && op_ <= Op::FusedMulAddRelu;
-        const bool flushes = core_.Has(Feature::FlushesSubnormals) && (op_ == Op::Div || (op_ <= Op::Reciprocal && op_ != Op::Abs));
+        const bool flushes =
+            core_.Has(Feature::FlushesSubnormals) && (op_ == Op::Div || (op_ <= Op::Reciprocal && op_ != Op::Abs));
         if (flushes) a = Flushed(scratch[0], a, count);
         if (flushes && b != nullptr) b = Flushed(scratch[1], b, count);
         float* out = to_ == Type::Float && !fused ? reinterpret_cast<float*>(dst) : scratch[2];

@@ -107,7 +107,8 @@ void Convert(Core& core, const Operand& dst, const Operand& src, RoundMode mode,
     const Lanes lanes(core, shape, std::max(WidthOf(dst), WidthOf(src)));
     const Elementwise call{lanes, {core, "dst", dst, lanes, shape.dst}, Stream(core, "src", src, lanes, shape.src0)};
     call.Run(core, [&](char* to, const char* from, const char* /*none*/, int64_t count) {
-        (IsFloating(src.type) || (kFp8 | kFp4).Has(src.type) ? FromFloats : FromIntegers)(core, to, dst.type, from, src.type, mode, count);
+        (IsFloating(src.type) || (kFp8 | kFp4).Has(src.type) ? FromFloats : FromIntegers)(core, to, dst.type, from,
+                                                                                          src.type, mode, count);
     });
 }
 

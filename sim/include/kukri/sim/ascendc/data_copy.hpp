@@ -34,8 +34,14 @@ struct ToFractals {
     KUKRI_SIM_CALL ToFractals() {}
     KUKRI_SIM_CALL ToFractals(uint16_t matrices, uint16_t rows, Wide cols, Wider srcMatrixPitch, Wider srcRowPitch,
                               uint16_t dstGroupPitch, uint16_t dstRowPitch, Wide dstMatrixPitch)
-        : ndNum(matrices), nValue(rows), dValue(cols), srcNdMatrixStride(srcMatrixPitch), srcDValue(srcRowPitch),
-          dstNzC0Stride(dstGroupPitch), dstNzNStride(dstRowPitch), dstNzMatrixStride(dstMatrixPitch)
+        : ndNum(matrices),
+          nValue(rows),
+          dValue(cols),
+          srcNdMatrixStride(srcMatrixPitch),
+          srcDValue(srcRowPitch),
+          dstNzC0Stride(dstGroupPitch),
+          dstNzNStride(dstRowPitch),
+          dstNzMatrixStride(dstMatrixPitch)
     {
     }
 
@@ -57,14 +63,22 @@ using WideToFractals = ToFractals<uint32_t, uint64_t>;
 
 namespace AscendC {
 
-using Nd2NzParams = std::conditional_t<KUKRI_SIM_ARCH == 3510, kukri::sim::WideToFractals, kukri::sim::ToFractals<uint16_t, uint16_t>>;
+using Nd2NzParams =
+    std::conditional_t<KUKRI_SIM_ARCH == 3510, kukri::sim::WideToFractals, kukri::sim::ToFractals<uint16_t, uint16_t>>;
 
 struct Dn2NzParams {
     KUKRI_SIM_CALL Dn2NzParams() {}
-    KUKRI_SIM_CALL Dn2NzParams(uint16_t matrices, uint16_t rows, uint32_t cols, uint64_t srcMatrixPitch, uint64_t srcColumnPitch,
-                               uint16_t dstGroupPitch, uint16_t dstRowPitch, uint32_t dstMatrixPitch)
-        : dnNum(matrices), nValue(rows), dValue(cols), srcDnMatrixStride(srcMatrixPitch), srcDValue(srcColumnPitch),
-          dstNzC0Stride(dstGroupPitch), dstNzNStride(dstRowPitch), dstNzMatrixStride(dstMatrixPitch)
+    KUKRI_SIM_CALL Dn2NzParams(uint16_t matrices, uint16_t rows, uint32_t cols, uint64_t srcMatrixPitch,
+                               uint64_t srcColumnPitch, uint16_t dstGroupPitch, uint16_t dstRowPitch,
+                               uint32_t dstMatrixPitch)
+        : dnNum(matrices),
+          nValue(rows),
+          dValue(cols),
+          srcDnMatrixStride(srcMatrixPitch),
+          srcDValue(srcColumnPitch),
+          dstNzC0Stride(dstGroupPitch),
+          dstNzNStride(dstRowPitch),
+          dstNzMatrixStride(dstMatrixPitch)
     {
     }
 
@@ -160,14 +174,16 @@ struct Slices {
     const uint32_t* extents; ///< outermost first, for slices that give none
 };
 
-KUKRI_SIM_CALL void CopyBursts(const Operand& dst, const Operand& src, const AscendC::DataCopyParams& params, const AscendC::DataCopyEnhancedParams& enhanced = {});
+KUKRI_SIM_CALL void CopyBursts(const Operand& dst, const Operand& src, const AscendC::DataCopyParams& params,
+                               const AscendC::DataCopyEnhancedParams& enhanced = {});
 KUKRI_SIM_CALL void CopyElements(const Operand& dst, const Operand& src, uint32_t count);
 KUKRI_SIM_CALL void CopyNdToNz(const Operand& dst, const Operand& src, const WideToFractals& params, bool fromColumns);
 KUKRI_SIM_CALL void SetAtomic(AtomicOp op, Type type);
 
 namespace cube {
 KUKRI_SIM_CALL void Fill(const Operand& dst, uint16_t repeatTimes, uint16_t blockNum, uint16_t dstGap, uint64_t value);
-KUKRI_SIM_CALL void CopyToVectorCore(const Operand& dst, const Operand& src, const AscendC::DataCopyParams& params, int subBlock);
+KUKRI_SIM_CALL void CopyToVectorCore(const Operand& dst, const Operand& src, const AscendC::DataCopyParams& params,
+                                     int subBlock);
 } // namespace cube
 
 namespace vec {
@@ -185,9 +201,9 @@ namespace AscendC {
 #define KUKRI_SIM_COPIES(To, From, ...)                                                            \
     template <__VA_ARGS__>                                                                         \
     KUKRI_SIM_CALL void DataCopy(const To& dst, const From& src, const DataCopyParams& params,     \
-                                 const DataCopyEnhancedParams& enhanced = {})                               \
+                                 const DataCopyEnhancedParams& enhanced = {})                      \
     {                                                                                              \
-        kukri::sim::CopyBursts(dst, src, params, enhanced);                                                  \
+        kukri::sim::CopyBursts(dst, src, params, enhanced);                                        \
     }                                                                                              \
     template <__VA_ARGS__>                                                                         \
     KUKRI_SIM_CALL void DataCopy(const To& dst, const From& src, uint32_t count)                   \
@@ -222,7 +238,10 @@ KUKRI_SIM_CALL void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& sr
 template <class T>
 KUKRI_SIM_CALL void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Dn2NzParams& params)
 {
-    kukri::sim::CopyNdToNz(dst, src, {params.dnNum, params.nValue, params.dValue, params.srcDnMatrixStride, params.srcDValue, params.dstNzC0Stride, params.dstNzNStride, params.dstNzMatrixStride}, true);
+    kukri::sim::CopyNdToNz(dst, src,
+                           {params.dnNum, params.nValue, params.dValue, params.srcDnMatrixStride, params.srcDValue,
+                            params.dstNzC0Stride, params.dstNzNStride, params.dstNzMatrixStride},
+                           true);
 }
 
 template <class T, uint8_t subBlockId = 0>

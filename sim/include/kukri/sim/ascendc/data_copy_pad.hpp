@@ -65,7 +65,10 @@ template <class T, PaddingMode mode>
 KUKRI_SIM_CALL void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyExtParams& params,
                                 const DataCopyPadExtParams<PrimT<T>>& padding)
 {
-    kukri::sim::vec::LoadPadded(dst, src, params, {padding.isPad, padding.leftPadding, padding.rightPadding, kukri::sim::BitsOf(padding.paddingValue)}, mode == PaddingMode::Compact);
+    kukri::sim::vec::LoadPadded(
+        dst, src, params,
+        {padding.isPad, padding.leftPadding, padding.rightPadding, kukri::sim::BitsOf(padding.paddingValue)},
+        mode == PaddingMode::Compact);
 }
 
 template <class T, class U = PrimT<T>>

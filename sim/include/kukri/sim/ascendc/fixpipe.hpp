@@ -59,7 +59,10 @@ enum class ClipReluMode : uint8_t { NOCLIP_RELU, CLIP_RELU };
 
 struct Nz2NdParams {
     KUKRI_SIM_CALL Nz2NdParams() {}
-    KUKRI_SIM_CALL Nz2NdParams(uint16_t matrices, uint16_t srcPitch, uint32_t dstPitch) : ndNum(matrices), srcNdStride(srcPitch), dstNdStride(dstPitch) {}
+    KUKRI_SIM_CALL Nz2NdParams(uint16_t matrices, uint16_t srcPitch, uint32_t dstPitch)
+        : ndNum(matrices), srcNdStride(srcPitch), dstNdStride(dstPitch)
+    {
+    }
 
     uint16_t ndNum = 1, srcNdStride = 0;
     uint32_t dstNdStride = 0;
@@ -68,7 +71,9 @@ struct Nz2NdParams {
 struct Nz2DnParams {
     KUKRI_SIM_CALL Nz2DnParams() {}
     KUKRI_SIM_CALL Nz2DnParams(uint16_t matrices, uint16_t srcPitch, uint32_t dstPitch, uint16_t rowPitch)
-        : dnNum(matrices), srcNzMatrixStride(srcPitch), dstDnMatrixStride(dstPitch), srcNzC0Stride(rowPitch) {}
+        : dnNum(matrices), srcNzMatrixStride(srcPitch), dstDnMatrixStride(dstPitch), srcNzC0Stride(rowPitch)
+    {
+    }
 
     uint16_t dnNum = 1, srcNzMatrixStride = 0;
     uint32_t dstDnMatrixStride = 0;
@@ -82,7 +87,10 @@ namespace kukri::sim {
 /// The fields of FixpipeParamsArch3510 that do not depend on the format.
 struct FixpipeFields {
     KUKRI_SIM_CALL static AscendC::Nz2DnParams Matrices(uint8_t /*none*/) { return {1, 0, 0, 1}; }
-    KUKRI_SIM_CALL static AscendC::Nz2DnParams Matrices(const AscendC::Nz2NdParams& rows) { return {rows.ndNum, rows.srcNdStride, rows.dstNdStride, 1}; }
+    KUKRI_SIM_CALL static AscendC::Nz2DnParams Matrices(const AscendC::Nz2NdParams& rows)
+    {
+        return {rows.ndNum, rows.srcNdStride, rows.dstNdStride, 1};
+    }
     KUKRI_SIM_CALL static AscendC::Nz2DnParams Matrices(const AscendC::Nz2DnParams& columns) { return columns; }
 
     AscendC::ReluMode preReluMode = AscendC::ReluMode::NO_RELU;
@@ -112,7 +120,9 @@ struct FixpipeParamsArch3510 : kukri::sim::FixpipeFields {
         dstStride = dstPitch;
     }
 
-    std::conditional_t<format == CO2Layout::NZ, uint8_t, std::conditional_t<format == CO2Layout::ROW_MAJOR, Nz2NdParams, Nz2DnParams>> params{};
+    std::conditional_t<format == CO2Layout::NZ, uint8_t,
+                       std::conditional_t<format == CO2Layout::ROW_MAJOR, Nz2NdParams, Nz2DnParams>>
+        params{};
 };
 
 template <CO2Layout format = CO2Layout::ROW_MAJOR>
@@ -151,7 +161,7 @@ namespace kukri::sim::cube {
 KUKRI_SIM_CALL void Fixpipe(const Operand& dst, const Operand& src, const Operand* scales,
                             const AscendC::FixpipeParamsV220& params, AscendC::CO2Layout layout);
 KUKRI_SIM_CALL void Fixpipe(const Operand& dst, const Operand& src, const Operand* scales, const FixpipeFields& params,
- const AscendC::Nz2DnParams& matrices, AscendC::CO2Layout layout, bool toUb);
+                            const AscendC::Nz2DnParams& matrices, AscendC::CO2Layout layout, bool toUb);
 KUKRI_SIM_CALL void CopyOut(const Operand& dst, const Operand& src, const AscendC::DataCopyCO12DstParams& params);
 KUKRI_SIM_CALL void SetScaleTable(const Operand& table, bool clearUnitFlags);
 } // namespace kukri::sim::cube
@@ -191,20 +201,24 @@ KUKRI_SIM_CALL void SetFixPipeConfig(const LocalTensor<T>& /*reserved*/, const L
         const kukri::sim::Operand table = scales;                                                                      \
         kukri::sim::cube::Fixpipe(dst, src, &table, params, kLayout);                                                  \
     }                                                                                                                  \
-    template <class T, class U, const FixpipeConfig& config = CFG_ROW_MAJOR> \
-    KUKRI_SIM_CALL void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const FixpipeParamsArch3510<config.format>& params) \
-    { \
-        constexpr FixpipeConfig kConfig = config; \
-        kukri::sim::cube::Fixpipe(dst, src, nullptr, params, params.Matrices(params.params), kConfig.format, kConfig.isToUB); \
-    } \
-    template <class T, class U, const FixpipeConfig& config = CFG_ROW_MAJOR, class S = uint64_t> \
-    KUKRI_SIM_CALL void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const LocalTensor<S>& scales, const FixpipeParamsArch3510<config.format>& params) \
-    { \
-        constexpr FixpipeConfig kConfig = config; \
-        const kukri::sim::Operand table = scales; \
-        kukri::sim::cube::Fixpipe(dst, src, &table, params, params.Matrices(params.params), kConfig.format, kConfig.isToUB); \
-    } \
-    template <class T, class U> \
+    template <class T, class U, const FixpipeConfig& config = CFG_ROW_MAJOR>                                           \
+    KUKRI_SIM_CALL void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src,                                       \
+                                const FixpipeParamsArch3510<config.format>& params)                                    \
+    {                                                                                                                  \
+        constexpr FixpipeConfig kConfig = config;                                                                      \
+        kukri::sim::cube::Fixpipe(dst, src, nullptr, params, params.Matrices(params.params), kConfig.format,           \
+                                  kConfig.isToUB);                                                                     \
+    }                                                                                                                  \
+    template <class T, class U, const FixpipeConfig& config = CFG_ROW_MAJOR, class S = uint64_t>                       \
+    KUKRI_SIM_CALL void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const LocalTensor<S>& scales,         \
+                                const FixpipeParamsArch3510<config.format>& params)                                    \
+    {                                                                                                                  \
+        constexpr FixpipeConfig kConfig = config;                                                                      \
+        const kukri::sim::Operand table = scales;                                                                      \
+        kukri::sim::cube::Fixpipe(dst, src, &table, params, params.Matrices(params.params), kConfig.format,            \
+                                  kConfig.isToUB);                                                                     \
+    }                                                                                                                  \
+    template <class T, class U>                                                                                        \
     KUKRI_SIM_CALL void DataCopy(const Tensor<T>& dst, const LocalTensor<U>& src, const DataCopyCO12DstParams& params) \
     {                                                                                                                  \
         kukri::sim::cube::CopyOut(dst, src, params);                                                                   \

@@ -49,7 +49,13 @@ struct LoadData2dTransposeParamsV2 {
     KUKRI_SIM_CALL LoadData2dTransposeParamsV2() {}
     KUKRI_SIM_CALL LoadData2dTransposeParamsV2(uint16_t start, uint8_t repeats, uint16_t srcPitch, uint16_t gap,
                                                uint16_t dstFractalGap, uint16_t srcFractalGap, uint8_t mode = 0)
-        : startIndex(start), repeatTimes(repeats), srcStride(srcPitch), dstGap(gap), dstFracGap(dstFractalGap), srcFracGap(srcFractalGap), addrMode(mode)
+        : startIndex(start),
+          repeatTimes(repeats),
+          srcStride(srcPitch),
+          dstGap(gap),
+          dstFracGap(dstFractalGap),
+          srcFracGap(srcFractalGap),
+          addrMode(mode)
     {
     }
 
@@ -61,9 +67,16 @@ struct LoadData2dTransposeParamsV2 {
 
 struct LoadData2DParamsV2 {
     KUKRI_SIM_CALL LoadData2DParamsV2() {}
-    KUKRI_SIM_CALL LoadData2DParamsV2(uint32_t mStart, uint32_t kStart, uint16_t mCount, uint16_t kCount, int32_t srcPitch,
-                                      uint16_t dstPitch, bool transpose, uint8_t sidIn)
-        : mStartPosition(mStart), kStartPosition(kStart), mStep(mCount), kStep(kCount), srcStride(srcPitch), dstStride(dstPitch), ifTranspose(transpose), sid(sidIn)
+    KUKRI_SIM_CALL LoadData2DParamsV2(uint32_t mStart, uint32_t kStart, uint16_t mCount, uint16_t kCount,
+                                      int32_t srcPitch, uint16_t dstPitch, bool transpose, uint8_t sidIn)
+        : mStartPosition(mStart),
+          kStartPosition(kStart),
+          mStep(mCount),
+          kStep(kCount),
+          srcStride(srcPitch),
+          dstStride(dstPitch),
+          ifTranspose(transpose),
+          sid(sidIn)
     {
     }
 
@@ -77,8 +90,14 @@ struct LoadData2DParamsV2 {
 
 struct LoadData2DMxParams {
     KUKRI_SIM_CALL LoadData2DMxParams() {}
-    KUKRI_SIM_CALL LoadData2DMxParams(uint16_t xStart, uint16_t yStart, uint8_t xCount, uint8_t yCount, uint16_t srcPitch, uint16_t dstPitch)
-        : xStartPosition(xStart), yStartPosition(yStart), xStep(xCount), yStep(yCount), srcStride(srcPitch), dstStride(dstPitch)
+    KUKRI_SIM_CALL LoadData2DMxParams(uint16_t xStart, uint16_t yStart, uint8_t xCount, uint8_t yCount,
+                                      uint16_t srcPitch, uint16_t dstPitch)
+        : xStartPosition(xStart),
+          yStartPosition(yStart),
+          xStep(xCount),
+          yStep(yCount),
+          srcStride(srcPitch),
+          dstStride(dstPitch)
     {
     }
 
@@ -129,11 +148,15 @@ template <class T>
 KUKRI_SIM_CALL void LoadDataWithTranspose(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                                           const LoadData2dTransposeParams& params)
 {
-    kukri::sim::cube::LoadSquares(dst, src, {params.startIndex, params.repeatTimes, params.srcStride, params.dstGap, params.dstFracGap, 0, params.addrMode}, false);
+    kukri::sim::cube::LoadSquares(
+        dst, src,
+        {params.startIndex, params.repeatTimes, params.srcStride, params.dstGap, params.dstFracGap, 0, params.addrMode},
+        false);
 }
 
 template <class T>
-KUKRI_SIM_CALL void LoadDataWithTranspose(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData2dTransposeParamsV2& params)
+KUKRI_SIM_CALL void LoadDataWithTranspose(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+                                          const LoadData2dTransposeParamsV2& params)
 {
     kukri::sim::cube::LoadSquares(dst, src, params, true);
 }

@@ -37,8 +37,29 @@ namespace AscendC {
 template <class T>
 struct LoadData3DParamsV1 : kukri::sim::Load3DFieldsV1 {
     KUKRI_SIM_CALL LoadData3DParamsV1() {}
-    KUKRI_SIM_CALL LoadData3DParamsV1(const uint8_t pads[4], uint16_t height, uint16_t width, uint16_t group, uint8_t tapW, uint8_t tapH, int16_t x, int16_t y, uint8_t stepW, uint8_t stepH, uint8_t tapsW, uint8_t tapsH, uint8_t dilationW, uint8_t dilationH, uint8_t dstPitch, uint8_t mode, uint8_t repeats, uint8_t compact, T pad)
-        : Load3DFieldsV1{{pads[0], pads[1], pads[2], pads[3]}, stepW, stepH, tapsW, tapsH, dilationW, dilationH, dstPitch, mode, repeats, compact, tapW, tapH, height, width, group, x, y}, padValue(pad)
+    KUKRI_SIM_CALL LoadData3DParamsV1(const uint8_t pads[4], uint16_t height, uint16_t width, uint16_t group,
+                                      uint8_t tapW, uint8_t tapH, int16_t x, int16_t y, uint8_t stepW, uint8_t stepH,
+                                      uint8_t tapsW, uint8_t tapsH, uint8_t dilationW, uint8_t dilationH,
+                                      uint8_t dstPitch, uint8_t mode, uint8_t repeats, uint8_t compact, T pad)
+        : Load3DFieldsV1{{pads[0], pads[1], pads[2], pads[3]},
+                         stepW,
+                         stepH,
+                         tapsW,
+                         tapsH,
+                         dilationW,
+                         dilationH,
+                         dstPitch,
+                         mode,
+                         repeats,
+                         compact,
+                         tapW,
+                         tapH,
+                         height,
+                         width,
+                         group,
+                         x,
+                         y},
+          padValue(pad)
     {
     }
 
@@ -187,7 +208,8 @@ KUKRI_SIM_CALL void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& sr
 }
 
 template <class T, const IsResetLoad3dConfig& config = IS_RESER_LOAD3D_DEFAULT_CONFIG, class U = PrimT<T>>
-KUKRI_SIM_CALL void LoadDataWithStride(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData3DParamsV2<U>& params)
+KUKRI_SIM_CALL void LoadDataWithStride(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+                                       const LoadData3DParamsV2<U>& params)
 {
     static_assert(KUKRI_SIM_ARCH == 3510 || sizeof(T) == 0, "only the 950 has LoadDataWithStride");
     LoadData<T, config>(dst, src, params);

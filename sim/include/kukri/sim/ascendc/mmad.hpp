@@ -41,7 +41,7 @@ namespace kukri::sim::cube {
 KUKRI_SIM_CALL void Mmad(const Operand& dst, const Operand& a, const Operand& b, const Operand* bias,
                          const AscendC::MmadParams& params);
 KUKRI_SIM_CALL void MmadScaled(const Operand& dst, const Operand& a, const Operand& b, const Operand* bias,
- const AscendC::MmadParams& params);
+                               const AscendC::MmadParams& params);
 KUKRI_SIM_CALL void MmadSparse(const Operand& dst, const Operand& a, const Operand& b,
                                const AscendC::MmadParams& params);
 } // namespace kukri::sim::cube
@@ -64,7 +64,8 @@ KUKRI_SIM_CALL void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& a, con
 }
 
 template <class T, class U, class S>
-KUKRI_SIM_CALL void MmadMx(const LocalTensor<T>& dst, const LocalTensor<U>& a, const LocalTensor<S>& b, const MmadParams& params)
+KUKRI_SIM_CALL void MmadMx(const LocalTensor<T>& dst, const LocalTensor<U>& a, const LocalTensor<S>& b,
+                           const MmadParams& params)
 {
     kukri::sim::cube::MmadScaled(dst, a, b, nullptr, params);
 }

@@ -72,7 +72,8 @@ public:
                    static_cast<uint8_t>(position)}
     {
         address_.blockEnd = address + address_.dataLen;
-        kukri::sim::CheckStaticTensor(kukri::sim::MemoryOf(position, KUKRI_SIM_ARCH == 1001), address, kukri::sim::BytesOf<T>(elements));
+        kukri::sim::CheckStaticTensor(kukri::sim::MemoryOf(position, KUKRI_SIM_ARCH == 1001), address,
+                                      kukri::sim::BytesOf<T>(elements));
     }
 
     /// `dst = a + b` and its like, which are whole-tensor instructions.
@@ -148,8 +149,9 @@ public:
         const uint64_t own = address_.dataLen == 0 ? 0 : uint64_t{address_.bufferAddr} + address_.dataLen;
         const uint64_t end = own > address_.blockEnd && !address_.confined ? own : address_.blockEnd;
         // One that was put together by hand may have no size at all.
-        return {kukri::sim::MemoryOf(static_cast<TPosition>(address_.logicPos), KUKRI_SIM_ARCH == 1001), kukri::sim::kTypeOf<T>,
-                sizeof(PrimType), address_.bufferAddr, end == 0 ? UINT32_MAX : (end + 31) / 32 * 32};
+        return {kukri::sim::MemoryOf(static_cast<TPosition>(address_.logicPos), KUKRI_SIM_ARCH == 1001),
+                kukri::sim::kTypeOf<T>, sizeof(PrimType), address_.bufferAddr,
+                end == 0 ? UINT32_MAX : (end + 31) / 32 * 32};
     }
 
     TBuffAddr address_;
@@ -233,7 +235,8 @@ public:
     template <TPosition position, class T>
     KUKRI_SIM_CALL LocalTensor<T> Alloc(uint32_t elements)
     {
-        static_assert(kukri::sim::MemoryOf(position, KUKRI_SIM_ARCH == 1001) == kukri::sim::MemoryOf(kDefault, KUKRI_SIM_ARCH == 1001),
+        static_assert(kukri::sim::MemoryOf(position, KUKRI_SIM_ARCH == 1001) ==
+                          kukri::sim::MemoryOf(kDefault, KUKRI_SIM_ARCH == 1001),
                       "the position is not in this allocator's memory");
         const LocalTensor<T> tensor(position, cursor_, elements);
         cursor_ += tensor.GetLength();
