@@ -1,12 +1,13 @@
 # A front for the CMake presets. Each target installs what it needs first.
 PYTHON := $(CURDIR)/.env/test/bin/python
-PRESETS := default clang $(if $(filter x86_64,$(shell uname -m)),aarch64)
+PRESETS := default clang-simd $(if $(filter x86_64,$(shell uname -m)),aarch64)
+ON_THE_950 := $(patsubst %,tests/python/test_%.py,attention catalogue convolution family operators quantized)
 PACKAGE_BUILD := build/python
 # The compiler goes by the name that CMake gives it, so that ccache knows the default preset's objects.
 INSTALL_PACKAGE = CXX=$${CXX:-c++} $(PYTHON) -m pip install --quiet --no-build-isolation --no-deps --force-reinstall \
   --root-user-action=ignore -C build-dir=$(PACKAGE_BUILD) -C cmake.define.KUKRI_WERROR=ON .
 
-.PHONY: all configure demo test test-mindspore lint peers bench-models bench-attention bench-convolution bench-operators bench-checker calibrate clean
+.PHONY: all configure npu demo test test-clang test-mindspore lint peers bench-models bench-attention bench-convolution bench-operators bench-checker calibrate clean
 
 all: configure
 	cmake --build --preset default
@@ -14,6 +15,13 @@ all: configure
 configure:
 	@scripts/setup.sh build
 	@cmake --preset default >/dev/null
+
+# make npu CHIP=910B3
+npu:
+	@cmake -DCHIP=$(or $(CHIP),910B1) -P cmake/Cann.cmake
+	@scripts/setup.sh build
+	cmake --preset default -DKUKRI_NPU_CHIP=$(or $(CHIP),910B1) >/dev/null
+	cmake --build --preset default --target kukri_cli kukri_kernels_npu
 
 demo: configure
 	@cmake --build --preset default --target kukri_cli gemm_cpu
@@ -30,7 +38,13 @@ test:
 	  cmake --preset $$preset >/dev/null; cmake --build --preset $$preset; ctest --preset $$preset -j 2; \
 	done
 	$(INSTALL_PACKAGE)
-	$(PYTHON) -m pytest -q
+	$(PYTHON) -m pytest -q -n auto --maxprocesses 4 --dist loadfile
+	KUKRI_CHIP=950 $(PYTHON) -m pytest -q -n auto --maxprocesses 4 -k sim $(ON_THE_950)
+
+# `make test` has clang build the SIMD core, and all Ascend C.
+test-clang:
+	@scripts/setup.sh test
+	cmake --preset clang >/dev/null && cmake --build --preset clang && ctest --preset clang -j 2
 
 # Apart, as MindSpore is a large install with its own Python.
 test-mindspore: PYTHON := $(CURDIR)/.env/mindspore/bin/python

@@ -14,8 +14,7 @@ git ls-files --cached --others --exclude-standard '*.cpp' '*.hpp' '*.h' ':!third
 cmake -S . -B build/lint -G Ninja -DCMAKE_CXX_COMPILER=clang++ -DKUKRI_BUILD_TESTS=ON -DKUKRI_BUILD_EXAMPLES=ON \
   -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON \
   -DKUKRI_BUILD_PYTHON=ON -DPython_EXECUTABLE="$bin/python" -DKUKRI_PEERS="$PWD/.env/peers" >/dev/null
-grep -o "\"file\": \"$PWD/[^\"]*" build/lint/compile_commands.json | cut -d'"' -f4 | grep -v "^$PWD/.env/" | sort -u |
-  xargs -d '\n' -P "$(nproc)" -n 1 clang-tidy --quiet -p build/lint
+"$bin/python" tools/tidy.py build/lint
 # Only users' projects include these.
 clang-tidy --quiet ops/include/kukri/ops/probe.hpp compat/include/kukri/catlass/device.hpp -- -x c++ -std=c++17 -w \
   -DKUKRI_ARCH=2201 -DCATLASS_ARCH=2201 -I{.,compat,ops,sim,simd}/include

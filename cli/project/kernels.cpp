@@ -3,6 +3,7 @@
 #include <set>
 #include <sstream>
 
+#include "driver/options.hpp"
 #include "driver/rewriter.hpp"
 #include "kukri/core/status.hpp"
 #include "kukri/sim/project/operator.hpp"

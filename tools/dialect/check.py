@@ -17,18 +17,24 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 
 POINTER = "kernel pointer"
-DEVICE = ["--cuda-device-only", "-D__NPU_ARCH__=2201", "-D__CCE_AICORE__=220"]
-PASSES = {
-    "host": ["--cuda-host-only"],
-    "cube": [*DEVICE, "-D__DAV_CUBE__", "-D__DAV_C220_CUBE__"],
-    "vector": [*DEVICE, "-D__DAV_VEC__", "-D__DAV_C220_VEC__"],
-}
+PASSES = ("host", "cube", "vector")
+CORES = {"2201": "220", "3510": "310", "1001": "100"}
 COMMON = [
     *("-x", "cuda", "-std=c++17", "-nocudainc", "-nocudalib", "--cuda-path=/nonexistent"),
     *("-Xclang", "-fno-cuda-host-device-constexpr", "-Werror=noderef", "-Wno-unknown-cuda-version", "-Wno-cuda-compat"),
-    *("-include", str(HERE / "prelude.hpp"), "-DKUKRI_ARCH=2201"),
+    *("-include", str(HERE / "prelude.hpp")),
     *(f"-I{ROOT / part}" for part in ("include", "sim/include", "simd/include", "ops/include", "ops/src")),
 ]
+
+
+def flags_of(arch: str, name: str) -> list[str]:
+    if name == "host":
+        return [*COMMON, f"-DKUKRI_ARCH={arch}", "--cuda-host-only"]
+    # The 910's one core has both units.
+    units = ["CUBE", "VEC"] if arch == "1001" else ["CUBE" if name == "cube" else "VEC"]
+    macros = [f"KUKRI_ARCH={arch}", f"__NPU_ARCH__={arch}", f"__CCE_AICORE__={CORES[arch]}"]
+    macros += [f"__DAV_{core}{unit}__" for unit in units for core in ("", f"C{CORES[arch]}_")]
+    return [*COMMON, "--cuda-device-only", *(f"-D{macro}" for macro in macros)]
 
 
 def run(command: list[str]) -> tuple[int, str]:
@@ -37,14 +43,12 @@ def run(command: list[str]) -> tuple[int, str]:
 
 
 def find_problems(source: str, flags: list[str], device: bool) -> list[str]:
-    status, output = run(["clang++", "-fsyntax-only", *flags, source])
-    if status != 0:
-        return [output]
     if not device:
-        return []
+        status, output = run(["clang++", "-fsyntax-only", *flags, source])
+        return [output] if status != 0 else []
 
     status, output = run(["clang-query", "-f", str(HERE / "rules.query"), source, "--", *flags])
-    if status != 0:
+    if status != 0 or re.search(r"^\S.*: (fatal )?error: ", output, re.MULTILINE):
         return [output]
     matches = re.findall(r'^(.+?:\d+):\d+: note: "(.+)" binds here', output, re.MULTILINE)
     problems = [f"{place}: error: device code may not use {what}" for place, what in matches if what != POINTER]
@@ -70,11 +74,12 @@ def main() -> int:
     parser.add_argument("sources", nargs="+")
     parser.add_argument("-D", dest="defines", action="append", default=[])
     parser.add_argument("--pass", dest="passes", action="append", choices=PASSES)
+    parser.add_argument("--arch", choices=CORES, default="2201")
     args = parser.parse_args()
 
     def check(job: tuple[str, str]) -> list[str]:
         source, name = job
-        flags = [*COMMON, *PASSES[name], *(f"-D{define}" for define in args.defines)]
+        flags = [*flags_of(args.arch, name), *(f"-D{define}" for define in args.defines)]
         with tempfile.TemporaryDirectory() as directory:
             # clang refuses both qualifiers on one function, so it is given a copy with only the first.
             copy = Path(directory, Path(source).name)

@@ -18,9 +18,9 @@ template <class Block, class Fusion, class Prologue, class Params>
 class CpuProduct {
     using Sum = typename Block::Sum;
     using Out = typename Fusion::Out;
-    static constexpr bool kDirect = Fusion::kIdentity && !Fusion::kMasked &&
-                                    std::is_same_v<typename Fusion::C::Layout, RowMajor> &&
-                                    kIsOneOf<Out, Sum, DefaultOutput<typename Block::T>>;
+    static constexpr bool kDirect =
+        Fusion::kIdentity && !Fusion::kMasked && std::is_same_v<typename Fusion::C::Layout, RowMajor> &&
+        (kIsOneOf<Out, Sum, DefaultOutput<typename Block::T>> || kIsSmallFloat<typename Params::A::Element>);
 
 public:
     using Operands = CpuOperands<Block, Prologue, Params, Fusion::kProducts>;
