@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Fits the constants that a chip file marks as fitted, and measures the error on families left out of the fit.
+"""Fits the constants that sim/chips/910B1.toml marks as fitted, and measures the error on families left out of the fit.
 
 It minimises a robust sum of the rows' errors in log time, by Gauss-Newton steps with one set of slopes.
 """
@@ -9,7 +9,7 @@ import argparse
 import numpy as np
 from numpy.typing import NDArray
 from report import summary
-from rows import GENERATIONS, Row, constants_of, load_rows, model_all
+from rows import Row, constants_of, load_rows, model_all
 
 Vector = NDArray[np.float64]
 
@@ -25,8 +25,6 @@ GUESSES = {
     "matmul.setup_cycles": 1000,
     "matmul.runtime_setup_cycles": 1000,
 }
-# No row of that generation bears on these, so its chip keeps those of A2.
-UNSEEN = {"a5": ("sync.cross_core_ns", "matmul.setup_cycles", "matmul.runtime_setup_cycles")}
 GUESS_WEIGHT = 0.01  # a factor of e from the guess costs as much as 1% on one row
 OUTLIER = 0.05  # errors beyond this count by their size, not its square
 NUDGE = 0.08
@@ -55,12 +53,9 @@ def solve(logs: Vector, errors: Vector, slopes: Vector) -> Vector:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--steps", type=int, default=2, help="0 keeps the chip file's values")
-    parser.add_argument("--generation", choices=GENERATIONS, default="a2", help="a5 is the 950")
-    arguments = parser.parse_args()
-    steps, rows = arguments.steps, load_rows(arguments.generation)
-    current = constants_of(GENERATIONS[arguments.generation])
-    for name in UNSEEN.get(arguments.generation, ()):
-        del GUESSES[name]
+    steps = parser.parse_args().steps
+    rows = load_rows("a2")
+    current = constants_of("910B1")
     logs = np.log([current[section][key] for section, key in (name.split(".") for name in GUESSES)])
     errors = residuals(rows, logs)
     slopes = np.stack([(residuals(rows, logs + nudge) - errors) / NUDGE for nudge in NUDGE * np.eye(len(logs))], axis=1)

@@ -8,7 +8,7 @@ import statistics
 from collections.abc import Sequence
 from pathlib import Path
 
-from rows import GENERATIONS, HERE, Result, load_rows, model_all
+from rows import HERE, Result, load_rows, model_all
 
 SHORT_US = 100
 DISTINCT = 1.1  # two times closer than this have no order to get right
@@ -82,7 +82,7 @@ def plot(results: Sequence[Result]) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--generation", choices=GENERATIONS, default="a2", help="a5 is the 950")
+    parser.add_argument("--generation", choices=("a2", "a5"), default="a2", help="a5 is the 950")
     parser.add_argument("--only", default="", help="rows whose id has this text")
     parser.add_argument("--plot", type=Path, default=HERE.parent / "build/calibration.svg")
     arguments = parser.parse_args()

@@ -45,10 +45,6 @@ class Result:
         return self.modelled / self.row.measured - 1
 
 
-# For each generation: how its rows are named, and the chip file that has its constants.
-GENERATIONS = {"a2": "910B1", "a5": "950"}
-
-
 def load_rows(generation: str) -> list[Row]:
     schedules = tomllib.loads((HERE / "schedules.toml").read_text())
     with (HERE / "measurements.csv").open(encoding="utf-8") as file:

@@ -12,17 +12,17 @@ namespace {
 
 struct Request {
     Cases cases;
+    int64_t samples = 8192;
     bool unverified = false;
 };
 
-void RunCase(const ops::Call& call, bool verifies)
+void RunCase(const ops::Call& call, int64_t samples)
 {
-    constexpr int64_t kSamples = 8192;
     const BenchmarkData data(call);
     const ops::Execution execution(call, data.inputs, data.outputs);
     execution.Run();
     execution.Fetch();
-    if (verifies) data.Verify(call.Op().name, kSamples);
+    data.Verify(call.Op().name, samples);
 }
 
 void Run(Request& request)
@@ -38,7 +38,7 @@ void Run(Request& request)
             std::string verdict = verifies ? "ok" : "ran";
             try {
                 std::fflush(stdout);
-                RunCase(cases.CallFor(shape, type), verifies);
+                RunCase(cases.CallFor(shape, type), verifies ? request.samples : 0);
             } catch (const std::exception& error) {
                 verdict = "FAILED: " + sim::Printable(error.what());
                 ++failures;
@@ -57,6 +57,8 @@ void AddTestCommand(CLI::App& app)
     CLI::App& command =
         *app.add_subcommand("test", "Compare an operator with its fp64 reference; the exit status is 1 if it differs");
     request->cases.AddOptions(command);
+    command.add_option("--samples", request->samples, "The most elements to compare in each case (default: 8192)")
+        ->check(CLI::PositiveNumber);
     command.add_flag("--unverified", request->unverified)->group(""); // from kukri profile, which may move no data
     command.callback([request] { Run(*request); });
 }

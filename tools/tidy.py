@@ -78,7 +78,9 @@ def main() -> int:
     parser.add_argument("build", type=Path, help="a directory with compile_commands.json")
     parser.add_argument("--only", default="", help="a regular expression that sources must match")
     arguments = parser.parse_args()
-    chosen = [(flags, [s for s in sources if re.search(arguments.only, s)]) for flags, sources in batches_of(arguments.build)]
+    chosen = [
+        (flags, [s for s in sources if re.search(arguments.only, s)]) for flags, sources in batches_of(arguments.build)
+    ]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         found = {one for some in pool.map(findings, (batch for batch in chosen if batch[1])) for one in some}
     print("".join(sorted(found)), end="")

@@ -8,7 +8,7 @@ namespace kukri::Arch {
 struct Ascend950 : AtlasA2 {
     static constexpr int kArch = 3510;
     static constexpr const char* kName = "Ascend950";
-    static constexpr ChipRates kUsualRates{32, 1650, 128 << 20, 5.4, 1.63, 1.2, kArch};
+    static constexpr ChipRates kUsualRates{32, 1650, 128 << 20, 4.5, 1.66, 1.15, kArch};
 
     static constexpr bool kSumsReachUb = true;
     static constexpr int64_t kTileRows = 256;
