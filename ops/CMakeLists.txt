@@ -82,6 +82,9 @@ kukri_kernel_module(sim_3510 kukri::sim_950 -O1 ${families})
 kukri_kernel_module(sim_1001 kukri::sim_910 -O1 elementwise linear matmul quantized)
 
 if(KUKRI_NPU_CHIP)
+  if(linear IN_LIST KUKRI_NPU_FAMILIES AND NOT matmul IN_LIST KUKRI_NPU_FAMILIES)
+    message(FATAL_ERROR "KUKRI_NPU_FAMILIES has linear, which needs matmul")
+  endif()
   kukri_kernel_sources(${KUKRI_NPU_FAMILIES})
   set(module ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libkukri_kernels_npu.so)
   kukri_npu_binary(kukri_kernels_npu ${module} SOURCES ${sources} INCLUDES include src OPTIONS -fvisibility=hidden

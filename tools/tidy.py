@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Runs clang-tidy over a build's compile commands.
 
-Most of its time goes into the standard headers, so the sources of a target are read as one. Those whose private names
-clash with an earlier one's then fail to compile, and are read again in a batch of their own.
+Most of its time goes into the standard headers, so sources of one target whose private names differ are read as one.
+Any that then fails to compile is read again alone.
 """
 
 import argparse
@@ -13,15 +13,35 @@ import shlex
 import subprocess
 import sys
 import tempfile
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 MOST_IN_A_BATCH = 24
+DEFINED = re.compile(
+    r"^(?:(?:struct|class|using|enum(?: class)?) (\w+)|(?!namespace)\w[^=(\n]*[ &*](\w+) ?[({=\[])", re.MULTILINE
+)
 # These bring in the headers of each chip, so they are read once for each.
 ON_EVERY_CHIP = ROOT / "tests/chips"
 
 Batch = tuple[tuple[str, ...], list[str]]  # flags and sources
+
+
+def without_clashes(sources: list[str]) -> list[list[str]]:
+    groups: list[tuple[list[str], set[str], set[str]]] = []
+    for source in sources:
+        text = Path(source).read_text()
+        names = {kind or other for kind, other in DEFINED.findall(text)} - {"namespace"}
+        opened = set(re.findall(r"^using namespace (.*);", text, re.MULTILINE))
+        for members, taken, used in groups:
+            if len(members) < MOST_IN_A_BATCH and used == opened and not names & taken:
+                members.append(source)
+                taken |= names
+                break
+        else:
+            groups.append(([source], names, opened))
+    return [members for members, _, _ in groups]
 
 
 def batches_of(build: Path) -> list[Batch]:
@@ -35,11 +55,7 @@ def batches_of(build: Path) -> list[Batch]:
         seen.add(source)
         words = shlex.split(entry["command"])
         by_flags.setdefault(tuple(words[1 : words.index("-o")]), []).append(str(source))
-    batches = [
-        (flags, sources[first : first + MOST_IN_A_BATCH])
-        for flags, sources in by_flags.items()
-        for first in range(0, len(sources), MOST_IN_A_BATCH)
-    ]
+    batches = [(flags, group) for flags, sources in by_flags.items() for group in without_clashes(sources)]
     return sorted(batches, key=lambda batch: -len(batch[1]))
 
 
@@ -65,12 +81,9 @@ def findings(batch: Batch) -> list[str]:
         return found
     # Of the sources that an error names, the one that comes last has caused it.
     blamed = {max((i for i, source in enumerate(sources) if source in error), default=0) for error in errors}
-    if 0 in blamed:
-        middle = len(sources) // 2
-        return findings((flags, sources[:middle])) + findings((flags, sources[middle:]))
-    again = [sources[i] for i in sorted(blamed)]
+    again = sources if 0 in blamed else [sources[i] for i in sorted(blamed)]
     kept = [one for one in found if one not in errors and not any(source in one for source in again)]
-    return kept + findings((flags, again))
+    return kept + [one for source in again for one in diagnostics(flags, [source])]
 
 
 def main() -> int:
@@ -81,9 +94,19 @@ def main() -> int:
     chosen = [
         (flags, [s for s in sources if re.search(arguments.only, s)]) for flags, sources in batches_of(arguments.build)
     ]
+    found: set[str] = set()
+
+    def check(batch: Batch) -> None:
+        start = time.monotonic()
+        new = set(findings(batch)) - found
+        found.update(new)
+        first = Path(batch[1][0]).relative_to(ROOT)
+        print(
+            f"{''.join(sorted(new))}tidied {len(batch[1])} from {first} in {time.monotonic() - start:.0f} s", flush=True
+        )
+
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        found = {one for some in pool.map(findings, (batch for batch in chosen if batch[1])) for one in some}
-    print("".join(sorted(found)), end="")
+        list(pool.map(check, (batch for batch in chosen if batch[1])))
     return 1 if found else 0
 
 

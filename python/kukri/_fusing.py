@@ -127,8 +127,8 @@ def fuse(expression: str, /, *, name: str | None = None, **numbers: float) -> Ca
     """Compiles an expression, such as "silu(x @ w.T + bias) * alpha", to one kernel for each target, and caches it.
 
     The result takes the arrays in the order in which they are written. A name that is given here as a keyword is a
-    number with that default. `name` is the operator's, as in `torch.ops.kukri`. Its kernel for sim is for the generation
-    of $KUKRI_CHIP.
+    number with that default. `name` is the operator's, as in `torch.ops.kukri`. On sim it is for the
+    generation of $KUKRI_CHIP.
     """
     if not isinstance(expression, str):
         raise TypeError(f"fuse: expression is a {type(expression).__name__}; it must be a string")

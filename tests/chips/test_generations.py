@@ -60,7 +60,15 @@ def test_the_910_stores_rows_of_any_length():
 
 def test_each_chip_has_its_own_tiles_and_cores(cli):
     def choice(chip):
-        return cli(*"bench --shape 2048x2048x64 --dtype fp16 --seconds 0 --target sim --explain --chip".split(), chip)
+        return cli(
+            "bench",
+            "--shape=2048x2048x64",
+            "--dtype=fp16",
+            "--seconds=0",
+            "--target=sim",
+            "--explain",
+            f"--chip={chip}",
+        )
 
     assert "of 20 cube cores" in choice("910B4").stdout
     assert re.search(r"Ascend950|of 32 cube cores", choice("950").stdout)

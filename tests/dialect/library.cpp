@@ -45,7 +45,9 @@ __global__ __vector__ void OwnVectorKernel(GM_ADDR z, GM_ADDR x, GM_ADDR y, int6
 Status OnLaterChips()
 {
     KUKRI_TRY((Launch<Gemm<Npu, half, Schedule<StreamK<>>, MainLoop<ResidentA<true>>, LayoutB<nZ<half>>>>()));
-    KUKRI_TRY((Launch<Gemm<Npu, half, RuntimeTiles, RuntimeLoop, Schedule<RuntimeSplit<RuntimeSwizzle>>, Prologue<Repack>>>()));
+    KUKRI_TRY(
+        (Launch<
+            Gemm<Npu, half, RuntimeTiles, RuntimeLoop, Schedule<RuntimeSplit<RuntimeSwizzle>>, Prologue<Repack>>>()));
     KUKRI_TRY((Launch<Gemm<Npu, half, Schedule<GroupedByM<>>, Prologue<Dequantize<Int4x2>>>>()));
     KUKRI_TRY((Launch<Gemm<Npu, bfloat16_t, Schedule<GroupedByK<>>>>()));
     KUKRI_TRY((Launch<Gemm<Npu, half, Prologue<BackToBack>, LayoutC<zN<half>>>>()));

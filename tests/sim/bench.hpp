@@ -135,7 +135,7 @@ public:
         const int64_t bytes = position == TPosition::C2 || position == TPosition::C2PIPE2GM ? 1024 : kBytes;
         const LocalTensor<uint8_t> whole(position, 0, bytes);
         return {whole[offset].ReinterpretCast<T>(),
-                Track<T>(sim::MemoryOf(position), reinterpret_cast<char*>(Peek(whole)), bytes, offset)};
+                Track<T>(sim::MemoryOf(position, false), reinterpret_cast<char*>(Peek(whole)), bytes, offset)};
     }
 
     template <class T>

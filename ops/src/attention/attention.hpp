@@ -14,6 +14,5 @@ void CheckAttentionLists(std::string_view op, const AttentionCall& call, const P
 Workload AttentionWorkload(AttentionForm form, const DescribeAttention& describe);
 
 std::vector<Operator> DefineAttentions();
-Status LaunchAttention(const KernelCall& call);
 
 } // namespace kukri::ops

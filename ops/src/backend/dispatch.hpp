@@ -1,7 +1,7 @@
 // From a kernel call's run-time description to C++ types.
 #pragma once
 
-#include "backend/backend.hpp"
+#include "backend/launchers.hpp"
 #include "kukri/core/types.hpp"
 
 namespace kukri::ops {

@@ -1,14 +1,8 @@
 // The entry point of a kernel module. Compiled once for each architecture.
-#include "backend/backend.hpp"
+#include "backend/launchers.hpp"
 #include "kukri/arch/runtime.hpp"
 
 namespace kukri::ops {
-
-// Weak, since a module may be built from only some of the families.
-using Launcher = Status(const KernelCall& call);
-[[gnu::weak]] Launcher LaunchAttention, LaunchConvolution, LaunchMatmul, LaunchLinear, LaunchSwiGlu, LaunchMaskedMatmul,
-    LaunchElementwise, LaunchRotary, LaunchRowwise, LaunchRelayout, LaunchGroupedMatmul, LaunchMatmulNz,
-    LaunchLinearChain, LaunchQuantizedProduct, LaunchQuantizeRows, LaunchSmallFloatProduct;
 
 namespace {
 

@@ -16,7 +16,5 @@ struct ChainTiling : ProductTiling {
 };
 
 std::vector<Operator> DefineChainedProducts();
-Status LaunchMatmulNz(const KernelCall& call);
-Status LaunchLinearChain(const KernelCall& call);
 
 } // namespace kukri::ops

@@ -11,6 +11,5 @@ namespace kukri::ops {
 Workload ConvWorkload(size_t axes, const DescribeConv& describe);
 
 std::vector<Operator> DefineConvolutions();
-Status LaunchConvolution(const KernelCall& call);
 
 } // namespace kukri::ops

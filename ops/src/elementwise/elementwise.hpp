@@ -17,6 +17,5 @@ struct ElementwiseTiling {
 };
 
 std::vector<Operator> DefineElementwise();
-Status LaunchElementwise(const KernelCall& call);
 
 } // namespace kukri::ops

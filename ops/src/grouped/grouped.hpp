@@ -31,6 +31,5 @@ struct GroupedTiling : ProductTiling {
 };
 
 Operator DefineGroupedMatmul();
-Status LaunchGroupedMatmul(const KernelCall& call);
 
 } // namespace kukri::ops

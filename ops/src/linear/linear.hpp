@@ -29,8 +29,5 @@ struct LinearTiling : MatmulTiling {
 };
 
 std::vector<Operator> DefineFusedProducts();
-Status LaunchLinear(const KernelCall& call);
-Status LaunchSwiGlu(const KernelCall& call);
-Status LaunchMaskedMatmul(const KernelCall& call);
 
 } // namespace kukri::ops

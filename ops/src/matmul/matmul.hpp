@@ -32,6 +32,5 @@ Dims OperandShape(std::string_view op, const Problem& problem, size_t input);
 TensorDesc BenchmarkOperand(DType type, Dims outer, int64_t rows, int64_t cols, bool transposed);
 
 std::vector<Operator> DefineMatmuls();
-Status LaunchMatmul(const KernelCall& call);
 
 } // namespace kukri::ops

@@ -29,7 +29,5 @@ int QuantizedAt(const TensorRef& tensor, int64_t row, int64_t col);
 
 std::vector<Operator> DefineQuantizedProducts();
 std::vector<Operator> DefineQuantizers();
-Status LaunchQuantizedProduct(const KernelCall& call);
-Status LaunchQuantizeRows(const KernelCall& call);
 
 } // namespace kukri::ops

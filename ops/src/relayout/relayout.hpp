@@ -15,6 +15,5 @@ struct RelayoutTiling {
 };
 
 std::vector<Operator> DefineRelayouts();
-Status LaunchRelayout(const KernelCall& call);
 
 } // namespace kukri::ops

@@ -14,6 +14,5 @@ struct RotaryTiling {
 };
 
 Operator DefineRotary();
-Status LaunchRotary(const KernelCall& call);
 
 } // namespace kukri::ops

@@ -51,6 +51,5 @@ double LogSumExp(const TensorRef& x, int64_t row);
 
 std::vector<Operator> DefineRowwise();
 std::vector<Operator> DefineLosses();
-Status LaunchRowwise(const KernelCall& call);
 
 } // namespace kukri::ops

@@ -37,6 +37,5 @@ SmallFormat FormatOf(std::string_view op, const Problem& problem, bool inBlocks)
 
 std::vector<Operator> DefineSmallFloatProducts();
 std::vector<Operator> DefineSmallFloatQuantizers();
-Status LaunchSmallFloatProduct(const KernelCall& call);
 
 } // namespace kukri::ops

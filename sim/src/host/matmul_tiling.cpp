@@ -1,5 +1,6 @@
 #include "kukri/sim/host/matmul_tiling.hpp"
 
+#include <algorithm>
 #include <cstdio>
 #include <tuple>
 

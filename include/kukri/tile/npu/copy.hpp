@@ -3,6 +3,22 @@
 
 #include "kukri/core/options.hpp"
 #include "kukri/tile/npu/bursts.hpp"
+
+#include "kukri/tile/npu/native.hpp"
+
+namespace kukri::detail {
+
+// Only some chips define these.
+template <class T>
+KUKRI_DEVICE void FetchTurned(const Tensor<T, nZ<T>, Memory::L1>& dst, const Tensor<const T, RowMajor>& src);
+template <class Sum, class Order>
+KUKRI_DEVICE void StoreHalves(const Tensor<Sum, HalvedRows, Memory::UB>& dst,
+                              const Tensor<Sum, Order, Memory::L0C>& src);
+template <class T, class Layout, Memory kTo, class Sum, class Order>
+KUKRI_DEVICE void StoreSums(const Tensor<T, Layout, kTo>& dst, const Tensor<Sum, Order, Memory::L0C>& src, bool relu);
+
+} // namespace kukri::detail
+
 #if KUKRI_ARCH == 3510
 #include "kukri/tile/ascend_950/global_copy.hpp"
 #include "kukri/tile/ascend_950/operand_load.hpp"
@@ -15,18 +31,6 @@
 #endif
 
 namespace kukri {
-namespace detail {
-
-// Only some chips define these.
-template <class T>
-KUKRI_DEVICE void FetchTurned(const Tensor<T, nZ<T>, Memory::L1>& dst, const Tensor<const T, RowMajor>& src);
-template <class Sum, class Order>
-KUKRI_DEVICE void StoreHalves(const Tensor<Sum, HalvedRows, Memory::UB>& dst,
-                              const Tensor<Sum, Order, Memory::L0C>& src);
-template <class T, class Layout, Memory kTo, class Sum, class Order>
-KUKRI_DEVICE void StoreSums(const Tensor<T, Layout, kTo>& dst, const Tensor<Sum, Order, Memory::L0C>& src, bool relu);
-
-} // namespace detail
 
 /// Copies `src` into `dst`, which has the same extents. A RowMajor tensor on the chip is a single row.
 /// With `relu`, sums from L0C that are negative become 0.
