@@ -12,7 +12,7 @@ EXAMPLE = Path(__file__).parent.parent.parent / "examples/scale.asc"
 
 def test_every_constant_of_every_chip_has_a_source(cli):
     names = [line.split()[0] for line in cli("chips").stdout.split("\n\n")[0].splitlines()[1:]]
-    assert names == ["910B1", "910B2", "910B3", "910B4", "A3"]
+    assert {"910B1", "910B2", "910B3", "910B4", "A3", "950", "910"} <= set(names)
     for name in names:
         text = cli("chips", name).stdout
         assert tomllib.loads(text)["name"] == name

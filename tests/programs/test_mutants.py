@@ -36,8 +36,8 @@ REDUNDANT = {
         "flag V_MTE2 2": "the same, for the second buffer",
     },
     "library_gemm.asc": {
-        "barrier at ring.hpp:97": AROUND,
-        "barrier at ring.hpp:98": AROUND,
+        "barrier at ring.hpp:107": AROUND,
+        "barrier at ring.hpp:108": AROUND,
         "flag MTE1_M 5": "the operands are loaded after the bias on the same pipe, and their flag covers it",
     },
 }

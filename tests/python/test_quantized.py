@@ -1,5 +1,7 @@
 """The quantised products and their helpers, against NumPy in float64."""
 
+import os
+
 import ml_dtypes
 import numpy as np
 import pytest
@@ -11,6 +13,9 @@ ROUNDING = {"float32": 2**-22, "float16": 2**-11, "bfloat16": 2**-8}
 targets = pytest.mark.parametrize("target", ["cpu", "sim"])
 floats = pytest.mark.parametrize("dtype", ["float32", "float16", ml_dtypes.bfloat16])
 widths = pytest.mark.parametrize("bits", [8, 4])
+both_widths = pytest.mark.parametrize(
+    "bits", [8, pytest.param(4, marks=pytest.mark.skipif(os.getenv("KUKRI_CHIP") == "950", reason="it has no int4"))]
+)
 
 
 def uniform(*shape, dtype="float32", low=-1.0, high=1.0):
@@ -75,7 +80,7 @@ def test_rows_reach_127(shape, dtype, target):
 
 
 @targets
-@widths
+@both_widths
 @pytest.mark.parametrize(("m", "n", "k"), [(70, 130, 1001), (1, 5, 9000), (2, 3, 0), (0, 3, 4)])
 def test_integer_results_are_exact(m, n, k, bits, target):
     x, w = abs(integers(m, k, bits=bits) | 1), abs(integers(n, k, bits=bits) | 1)
@@ -85,7 +90,7 @@ def test_integer_results_are_exact(m, n, k, bits, target):
 
 @targets
 @floats
-@widths
+@both_widths
 @pytest.mark.parametrize(("x_shape", "w_shape"), [((), ()), ((2, 20), (50,)), ((2, 20, 1), (1,)), ((1,), (50, 1))])
 def test_scales_of_tensors_channels_and_tokens(x_shape, w_shape, bits, dtype, target):
     x, w, bias = integers(2, 20, 64, bits=bits), integers(50, 64, bits=bits), uniform(50)

@@ -19,9 +19,9 @@ struct WeightedMean {
 };
 
 template <class T>
-class Launcher {
+class RowLauncher {
 public:
-    explicit Launcher(const KernelCall& call)
+    explicit RowLauncher(const KernelCall& call)
         : call_(call),
           tiling_(TilingOf<RowwiseTiling>(call)),
           rows_(tiling_.Rows()),
@@ -135,7 +135,7 @@ private:
 Status LaunchRowwise(const KernelCall& call)
 {
     return WithFloatType(TilingOf<RowwiseTiling>(call).type,
-                         [&](auto type) { return Launcher<decltype(type)>(call).Launch(); });
+                         [&](auto type) { return RowLauncher<decltype(type)>(call).Launch(); });
 }
 
 } // namespace kukri::ops
