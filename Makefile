@@ -3,6 +3,8 @@ PYTHON := $(CURDIR)/.env/test/bin/python
 PRESETS := default clang-simd $(if $(filter x86_64,$(shell uname -m)),aarch64)
 ON_THE_950 := $(patsubst %,tests/python/test_%.py,attention catalogue convolution family operators quantized)
 PACKAGE_BUILD := build/python
+# Objects have line tables, so ccache would otherwise not share them between build directories.
+export CCACHE_NOHASHDIR := 1
 # The compiler goes by the name that CMake gives it, so that ccache knows the default preset's objects.
 INSTALL_PACKAGE = CXX=$${CXX:-c++} $(PYTHON) -m pip install --quiet --no-build-isolation --no-deps --force-reinstall \
   --root-user-action=ignore -C build-dir=$(PACKAGE_BUILD) -C cmake.define.KUKRI_WERROR=ON .

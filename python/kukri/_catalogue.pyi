@@ -25,6 +25,7 @@ __all__ = [
     "cross_entropy",
     "erf",
     "exp",
+    "fp8_matmul",
     "gelu",
     "grouped_matmul",
     "grouped_quant_matmul",
@@ -42,6 +43,7 @@ __all__ = [
     "mla_attention",
     "mse_loss",
     "mul",
+    "mx_matmul",
     "nc1hwc0_to_nchw",
     "nchw_to_nc1hwc0",
     "nd_to_nz",
@@ -51,6 +53,8 @@ __all__ = [
     "paged_attention",
     "pow",
     "quant_matmul",
+    "quantize_fp8",
+    "quantize_mx",
     "quantize_rows",
     "quantize_weights",
     "relu",
@@ -96,6 +100,14 @@ def pack_int4(x: _Array, *, target: str | None = ..., chip: str | None = ...) ->
     """values from -8 to 7 in pairs, the first of each in a byte's low half"""
 def quantize_rows(x: _Array, *, target: str | None = ..., chip: str | None = ...) -> Any:
     """x as int8 values that reach 127 in each row, and a float32 scale for each row"""
+def fp8_matmul(x: _Array, w: _Array, weight_scale: _Array | None = ..., x_scale: _Array | None = ..., bias: _Array | None = ..., *, activation: str | None = ..., negative_slope: float | None = ..., min: float | None = ..., max: float | None = ..., format: str | None = ..., out_dtype: object = ..., target: str | None = ..., chip: str | None = ...) -> Any:
+    """y = activation((x * x_scale) @ (w * weight_scale).T + bias), of 8-bit floats"""
+def mx_matmul(x: _Array, w: _Array, weight_scale: _Array, x_scale: _Array, bias: _Array | None = ..., *, format: str | None = ..., out_dtype: object = ..., target: str | None = ..., chip: str | None = ...) -> Any:
+    """y = x @ w.T + bias in an MX format: each 32 values along K have a scale"""
+def quantize_fp8(x: _Array, format: str | None = ..., *, target: str | None = ..., chip: str | None = ...) -> Any:
+    """x as 8-bit floats, and a float32 scale for each row"""
+def quantize_mx(x: _Array, format: str | None = ..., *, target: str | None = ..., chip: str | None = ...) -> Any:
+    """x as the values and block scales that mx_matmul takes"""
 def attention(q: _Array, k: _Array, v: _Array, attn_mask: _Array | None = ..., is_causal: bool | None = ..., scale: float | None = ..., *, kv_lengths: _Array | None = ..., alibi_slopes: _Array | None = ..., window: int | Sequence[int] | None = ..., softcap: float | None = ..., return_lse: bool | None = ..., align_end: bool | None = ..., target: str | None = ..., chip: str | None = ...) -> Any:
     """out = softmax(q @ k.T * scale + attn_mask) @ v, for (batch, heads, tokens, dim)"""
 def packed_attention(q: _Array, k: _Array, v: _Array, q_starts: _Array, k_starts: _Array, alibi_slopes: _Array | None = ..., *, is_causal: bool | None = ..., scale: float | None = ..., window: int | Sequence[int] | None = ..., softcap: float | None = ..., return_lse: bool | None = ..., align_end: bool | None = ..., target: str | None = ..., chip: str | None = ...) -> Any:

@@ -68,7 +68,10 @@ TEST(Choices, AllGiveTheRightResult)
             Sizes sizes = RandomSizes(op.workload, random);
             const DType type = op.types[random() % op.types.size()].inputs[0];
             if (op.name.find("quant") != std::string::npos && SizeOf(type) == 1) sizes["int4"] = sizes["dynamic"] = 0;
-            for (const char* target : {"cpu", "sim"}) Wander({op, op.workload.problem(sizes, type), {target}}, random);
+            if (op.name == "mx_matmul") sizes["k"] = RoundUp(sizes["k"], 64);
+            const char* chip = RunsOn(op, op.types[0], Arch::AtlasA2::kArch) ? "910B1" : "950";
+            for (const char* target : {"cpu", "sim"})
+                Wander({op, op.workload.problem(sizes, type), {target, chip}}, random);
         }
     }
 }
