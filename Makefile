@@ -1,6 +1,7 @@
 # A front for the CMake presets. Each target installs what it needs first.
 PYTHON := $(CURDIR)/.env/test/bin/python
-PRESETS := default clang-simd $(if $(filter x86_64,$(shell uname -m)),aarch64)
+PRESETS := default $(if $(filter x86_64,$(shell uname -m)),aarch64)
+PYTEST = $(PYTHON) -m pytest -q -n auto --maxprocesses 4
 ON_THE_950 := $(patsubst %,tests/python/test_%.py,attention catalogue convolution family operators quantized)
 PACKAGE_BUILD := build/python
 # Objects have line tables, so ccache would otherwise not share them between build directories.
@@ -9,7 +10,7 @@ export CCACHE_NOHASHDIR := 1
 INSTALL_PACKAGE = CXX=$${CXX:-c++} $(PYTHON) -m pip install --quiet --no-build-isolation --no-deps --force-reinstall \
   --root-user-action=ignore -C build-dir=$(PACKAGE_BUILD) -C cmake.define.KUKRI_WERROR=ON .
 
-.PHONY: all configure npu demo test test-clang test-mindspore lint peers bench-models bench-attention bench-convolution bench-operators bench-checker calibrate clean
+.PHONY: all configure npu demo test test-all test-mindspore lint peers bench-models bench-attention bench-convolution bench-operators bench-checker calibrate clean
 
 all: configure
 	cmake --build --preset default
@@ -40,13 +41,13 @@ test:
 	  cmake --preset $$preset >/dev/null; cmake --build --preset $$preset; ctest --preset $$preset -j 2; \
 	done
 	$(INSTALL_PACKAGE)
-	$(PYTHON) -m pytest -q -n auto --maxprocesses 4 --dist loadfile
-	KUKRI_CHIP=950 $(PYTHON) -m pytest -q -n auto --maxprocesses 4 -k sim $(ON_THE_950)
+	$(PYTEST) --dist loadfile -m "not slow"
+	KUKRI_CHIP=950 $(PYTEST) -k sim $(ON_THE_950)
 
-# `make test` has clang build the SIMD core, and all Ascend C.
-test-clang:
-	@scripts/setup.sh test
+# That, and what would take CI past its time: a build with clang, and the tests that are marked slow.
+test-all: test
 	cmake --preset clang >/dev/null && cmake --build --preset clang && ctest --preset clang -j 2
+	$(PYTEST) --dist loadfile -m slow
 
 # Apart, as MindSpore is a large install with its own Python.
 test-mindspore: PYTHON := $(CURDIR)/.env/mindspore/bin/python

@@ -108,8 +108,8 @@ private:
     {
         driver::Command command{toolchain_.self, request_.target.name == "sim" ? "check" : "test", op.name, "--target",
                                 request_.target.name};
-        // An element of attention's reference costs a whole row of scores.
-        if (op.kernel == "attention") command.insert(command.end(), {"--samples", "256"});
+        // An element of these references costs a whole row of a first product.
+        if (op.kernel == "attention" || op.name == "linear_chain") command.insert(command.end(), {"--samples", "256"});
         for (const std::string& shape : ShapesFor(op)) command.insert(command.end(), {"--shape", shape});
         const driver::Outcome outcome = driver::Execute(command);
         if (outcome.status != 0) return Fail(op.name, Concat(outcome.output, "its exit status is ", outcome.status));

@@ -1,4 +1,5 @@
 // One kernel from each part of the library, for whichever chip this is built for.
+#include "kukri/gemm/tiling/generator.hpp"
 #include "kukri/kukri.hpp"
 
 using namespace kukri;
