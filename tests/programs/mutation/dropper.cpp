@@ -51,7 +51,10 @@ void CrossCoreSetFlag(int mode, pipe_t pipe, uint16_t id)
 {
     Forward(CrossCoreSetFlag, "cross-core " + std::to_string(id), mode, pipe, id);
 }
-void CrossCoreWaitFlag(uint16_t id) { Forward(CrossCoreWaitFlag, "cross-core " + std::to_string(id), id); }
+void CrossCoreWaitFlag(uint16_t id, int mode, pipe_t pipe)
+{
+    Forward(CrossCoreWaitFlag, "cross-core " + std::to_string(id), id, mode, pipe);
+}
 
 /// At -O0, the caller is AscendC::PipeBarrier, and its caller is the kernel.
 void PipeBarrier(pipe_t pipe)
