@@ -40,6 +40,7 @@ def test_that_covers_every_header():
     assert set((ROOT / "include").rglob("*.hpp")) - seen == set()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", sorted(str(path.relative_to(ROOT)) for path in SOURCES))
 def test_code_that_uses_it_passes(source):
     result = check(ROOT / source, "--pass=vector")

@@ -28,6 +28,7 @@ def test_a_matmul(ok, generated):
     assert document.count("- [x] ") == 7 and "- [ ]" not in document
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("kind", "shape", "category"),
     [
@@ -41,6 +42,7 @@ def test_other_kinds(ok, generated, kind, shape, category):
     assert f"| Category | {category} |" in ok("design", generated(kind), "--shape", shape)
 
 
+@pytest.mark.slow
 def test_the_document_follows_the_code_and_keeps_text_as_text(ok, generated, edited):
     project = edited(
         generated("elementwise"),

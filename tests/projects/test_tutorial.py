@@ -5,6 +5,8 @@ import re
 import subprocess
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).parent.parent.parent
 
 
@@ -19,6 +21,7 @@ def apply(diff, directory):
             (directory / name).write_text(text.replace(old, new))
 
 
+@pytest.mark.slow
 def test_the_tutorial(tmp_path):
     environment = {**os.environ, "PATH": f"{ROOT / 'build/bin'}:{os.environ['PATH']}"}
     printed = ""

@@ -103,6 +103,7 @@ def test_one_of_several_must_be_named(refused, vendor):
     assert f"name one of {vendor}:pick, " in refused("test", vendor)
 
 
+@pytest.mark.slow
 def test_an_export_builds_in_this_style_and_gives_the_same_results(ok, op, refused, generated, tmp_path):
     ok("build", generated("matmul"), "--export", "cann", "-o", "exported")
     definition = (tmp_path / "exported/op_host/my_matmul_def.cpp").read_text()

@@ -107,6 +107,7 @@ def tiny(family, **options):
     return optimize(copy.deepcopy(stock)), stock
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("family", ["GPT2", "Gemma", "T5", "Qwen2", "Qwen3", "Mistral", "Cohere"])
 def test_other_families(family):
     models, ids = tiny(family, **{"sliding_window": 3} if family == "Mistral" else {}), torch.arange(14).view(2, 7)
@@ -146,6 +147,7 @@ def test_joined_projections_follow_their_weights(tmp_path):
         assert_close(*pair)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("model", "command", "expected"),
     [
