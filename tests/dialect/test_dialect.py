@@ -54,7 +54,7 @@ def test_legal_neighbours_pass():
 
 @pytest.mark.parametrize(("case", "expected"), CASES)
 def test_forbidden_construct_fails(case, expected):
-    passes = ["host"] if case.endswith("_ON_HOST") else [["cube", "vector"][len(case) % 2]]
+    passes = ["host"] if case.endswith("_ON_HOST") else ["cube", "vector"]
     result = check(FORBIDDEN, f"-D{case}", *(f"--pass={name}" for name in passes))
     assert result.returncode == 1
     assert any(expected in line for line in result.stderr.splitlines() if "error:" in line), result.stderr
