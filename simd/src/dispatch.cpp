@@ -60,8 +60,7 @@ void AddNative(std::vector<Isa>& isas)
     if (!__builtin_cpu_supports("avx512vnni")) return;
     isas.push_back(WithInt8("avx512-vnni", isas.back(), kAvx512VnniInt8));
     if (!__builtin_cpu_supports("avx512bf16")) return;
-    Isa bf16 = isas.back();
-    bf16.name = "avx512-bf16";
+    Isa bf16 = WithInt8("avx512-bf16", isas.back(), kAvx512InPlaceInt8);
     bf16.bfloat16 = &kAvx512Bf16;
     // On Intel's cores the bfloat16 dot product is slower than two float multiply-adds.
     bf16.preferred = !__builtin_cpu_is("intel");

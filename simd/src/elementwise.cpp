@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "kernel_set.hpp"
+#include "memory.hpp"
 
 namespace kukri::simd {
 namespace {
@@ -49,8 +50,8 @@ void FinishStreaming() { std::atomic_thread_fence(std::memory_order_seq_cst); }
 
 bool IsWorthStreaming(int64_t bytes)
 {
-    // With its inputs, this is more than the share of a last-level cache that a process can count on.
-    return bytes >= int64_t{32} << 20;
+    // The inputs take the other half.
+    return bytes >= L3Bytes() / 2;
 }
 
 void CopyRows(void* dst, int64_t dstPitch, const void* src, int64_t srcPitch, int64_t rows, int64_t cols,

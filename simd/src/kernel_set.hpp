@@ -18,7 +18,7 @@ constexpr int64_t kWordBytes = 4;
 constexpr int64_t kCacheLine = 64;
 /// Rows handed to the kernels at a time: a multiple of every register tile's height and of every vector's lanes.
 constexpr int64_t kBandRows = 48;
-/// The most vectors that the dot-product kernel takes at once.
+/// The most vectors that the dot-product kernels take in one pass.
 constexpr int64_t kMaxDotCols = 4;
 
 /// A pitch that does not send every row to the same cache set.
@@ -62,6 +62,7 @@ struct Band {
     int64_t stagingPitch;
     const Windows* windows; // if not null, x is this part of them
     GemmTile ofWindows;
+    bool streams; // `out` is written past the caches; its vectors are whole and aligned
 };
 
 /// A chunk of keys and values, as words.
@@ -124,8 +125,9 @@ struct KernelSet {
     int64_t lanes;
     int64_t panelCols;
     int64_t valuesPerWord;
-    bool widens;       // packed values are larger than the source's
-    bool needsOffsets; // x is multiplied as x + 128, so `pack` must say what to take off again
+    int64_t copiesXUpTo; // columns; against more, the register tile reads x where it lies
+    bool widens;         // packed values are larger than the source's
+    bool needsOffsets;   // x is multiplied as x + 128, so `pack` must say what to take off again
 
     /// With `needsOffsets`, adds each line's correction to `offsets`.
     void (*pack)(const Panels& dst, const Operand& y, int64_t cols, int64_t depth, int32_t* offsets);
@@ -214,6 +216,6 @@ Output RowMajorOutput(void* data, int64_t pitchBytes, DType type);
 
 // One for each file of isa/. Those with a single set extend the instruction set before them.
 extern const IsaKernels kPortable, kAvx2, kAvx512, kNeon;
-extern const KernelSet kAvx2VnniInt8, kAvx512VnniInt8, kAvx512Bf16, kNeonDotInt8;
+extern const KernelSet kAvx2VnniInt8, kAvx512VnniInt8, kAvx512Bf16, kAvx512InPlaceInt8, kNeonDotInt8;
 
 } // namespace kukri::simd

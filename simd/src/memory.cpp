@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <fstream>
 #include <new>
+#include <string>
 
 #include "kernel_set.hpp"
 #include "kukri/simd/threads.hpp"
@@ -17,21 +18,27 @@ namespace {
 constexpr int64_t kKiB = 1024;
 constexpr int64_t kHugePage = 2048 * kKiB;
 
-int64_t DetectL2()
+int64_t CacheKiB(int level, int query, int64_t guess)
 {
     int64_t kib = 0;
-    std::ifstream("/sys/devices/system/cpu/cpu0/cache/index2/size") >> kib;
-    if (kib <= 0) kib = sysconf(_SC_LEVEL2_CACHE_SIZE) / kKiB;
-    // A larger L2 is shared between cores.
-    return std::clamp<int64_t>(kib > 0 ? kib : 512, 256, 2048) * kKiB;
+    std::ifstream("/sys/devices/system/cpu/cpu0/cache/index" + std::to_string(level) + "/size") >> kib;
+    if (kib <= 0) kib = sysconf(query) / kKiB;
+    return kib > 0 ? kib : guess;
 }
 
 } // namespace
 
 int64_t L2Bytes()
 {
-    static const int64_t bytes = DetectL2();
-    return bytes;
+    // A larger L2 is shared between cores.
+    static const int64_t kib = std::clamp<int64_t>(CacheKiB(2, _SC_LEVEL2_CACHE_SIZE, 512), 256, 2048);
+    return kib * kKiB;
+}
+
+int64_t L3Bytes()
+{
+    static const int64_t kib = std::clamp(CacheKiB(3, _SC_LEVEL3_CACHE_SIZE, 64 * kKiB), 16 * kKiB, 64 * kKiB);
+    return kib * kKiB;
 }
 
 std::shared_ptr<char> Allocate(int64_t bytes)

@@ -11,6 +11,8 @@ constexpr int64_t RoundUp(int64_t a, int64_t b) { return CeilDiv(a, b) * b; }
 
 /// One core's L2 cache, in bytes.
 int64_t L2Bytes();
+/// The share of the last-level cache that a process can count on.
+int64_t L3Bytes();
 
 /// Uninitialised and aligned to a cache line; on huge pages when it is large. Throws std::bad_alloc.
 std::shared_ptr<char> Allocate(int64_t bytes);

@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
+#include <numeric>
 #include <random>
 
 #include "kukri/simd/chain.hpp"
@@ -89,6 +90,30 @@ TEST_P(Fused, Chain)
             const double wave = std::max(std::sin(x(row, col) * factor(row, 0)), -0.5);
             return wave * std::erfc(-wave / std::sqrt(2.0)) / 2 - factor(row, col);
         });
+    });
+}
+
+TEST_P(Fused, ScaledIntegers)
+{
+    ForEachCase([](auto type, int64_t cols, bool streaming) {
+        std::vector<int32_t> sums(kRows * cols);
+        std::iota(sums.begin(), sums.end(), -5);
+        Matrix<float> factor(cols, 3);
+        const Chain::Step steps[] = {{false, {}, BinaryOp::Mul, 0, factor.View(0)},
+                                     {false, {}, BinaryOp::Mul, 0x1p-10F, {}},
+                                     {false, {}, BinaryOp::Add, 0, factor.View()}};
+        for (int chosen = 0; chosen < 8; ++chosen) {
+            Matrix<decltype(type)> y(cols, 2);
+            Chain chain{{sums.data(), DType::Int32, cols, 1}, 0, {}};
+            for (int i = 0; i < 3; ++i) {
+                if ((chosen >> i & 1) != 0) chain.steps[chain.count++] = steps[i];
+            }
+            Apply(chain, y.View(), kRows, cols, streaming);
+            y.Expect([&](int64_t row, int64_t col) {
+                const double scaled = sums[row * cols + col] * ((chosen & 1) != 0 ? factor(row, 0) : 1);
+                return scaled * ((chosen & 2) != 0 ? 0x1p-10 : 1) + ((chosen & 4) != 0 ? factor(row, col) : 0);
+            });
+        }
     });
 }
 

@@ -107,6 +107,7 @@ TEST_P(CpuGemm, ShapesWithTheirOwnPath)
 {
     const int64_t shapes[][3] = {
         {1, 4500, 70},  {4500, 1, 70},   {3, 301, 257}, {301, 4, 257}, // dot products, or rows streamed in place
+        {7, 37, 800},   {37, 11, 777},   {5, 9, 210},                  // those in several passes
         {2, 4112, 40},  {16, 300, 2100},                               // few rows
         {1, 1, 70001},  {5, 19, 33000},                                // slices of K
         {4300, 17, 40}, {20, 1100, 33},                                // several blocks of rows, of columns
@@ -114,6 +115,22 @@ TEST_P(CpuGemm, ShapesWithTheirOwnPath)
     for (const auto& [m, n, k] : shapes) {
         for (const GemmCase& problem : Variants(m, n, k)) ASSERT_TRUE(Multiplies(problem));
     }
+}
+
+TEST_P(CpuGemm, AHugeResultBypassesTheCaches)
+{
+    constexpr int64_t kRows = 8195, kCols = 1040; // more than 32 MiB
+    std::vector<int8_t> a(2 * kRows), b(2 * kCols);
+    std::mt19937 random(4);
+    for (auto* values : {&a, &b}) std::generate(values->begin(), values->end(), random);
+    const std::shared_ptr<char> memory = kHostMemory.allocate(4 * kRows * kCols);
+    auto* c = reinterpret_cast<int32_t*>(memory.get());
+    simd::Gemm({kRows, kCols, 2, DType::Int8, DType::Int32, {a.data(), 2, 1}, {b.data(), kCols, 1}, nullptr, c, kCols});
+    int64_t wrong = 0;
+    for (int64_t i = 0; i < kRows; ++i) {
+        for (int64_t j = 0; j < kCols; ++j) wrong += c[i * kCols + j] != a[2 * i] * b[j] + a[2 * i + 1] * b[kCols + j];
+    }
+    EXPECT_EQ(wrong, 0);
 }
 
 TEST_P(CpuGemm, OffsetsBeyond32Bits)
@@ -126,7 +143,8 @@ TEST_P(CpuGemm, OffsetsBeyond32Bits)
 
 TEST_P(CpuGemm, BitsDoNotDependOnThreads)
 {
-    for (const auto& [m, n, k] : {std::tuple{70, 200, 600}, {20, 20, 20000}, {1, 900, 900}, {300, 72, 130}}) {
+    for (const auto& [m, n, k] :
+         {std::tuple{70, 200, 600}, {20, 20, 20000}, {1, 900, 900}, {6, 900, 900}, {300, 72, 130}}) {
         for (GemmCase problem : Variants(m, n, k)) {
             if (problem.input == DType::Int8 || problem.aTransposed) continue;
             problem.output = DType::Float32;

@@ -13,7 +13,8 @@ public:
           kernels_(*plan.kernels_),
           job_(job),
           at_(plan.LayOutScratch()),
-          scratch_(ThreadScratch(at_.total))
+          scratch_(ThreadScratch(at_.total)),
+          streams_(plan.StreamsC() && job.cols % kGroupCols == 0)
     {
     }
 
@@ -30,6 +31,7 @@ public:
                 } while (k < job_.depth);
             }
         }
+        if (streams_) FinishStreaming();
     }
 
 private:
@@ -53,6 +55,7 @@ private:
         const bool last = k + depth == job_.depth;
         Band band{};
         band.cols = block.cols;
+        band.streams = streams_;
         band.depth = depth;
         band.start = PrepareStart(block, first);
         band.y = PrepareY(block, k, depth);
@@ -246,6 +249,7 @@ private:
     const Job& job_;
     Scratch at_;
     char* scratch_;
+    bool streams_;
 };
 
 void GemmPlan::RunPanels(const Job& job) const { PanelLoop(*this, job).Run(); }

@@ -16,6 +16,7 @@ constexpr int64_t kScratchBudget = int64_t{48} << 20; // for all threads
 constexpr double kMultiplyCost = 0.5;  // a vector multiply-add
 constexpr double kPackCost = 0.25;     // a word
 constexpr double kTransposeCost = 0.4; // an output value
+constexpr double kSeamCost = 200;      // a row of C that two threads share: each prefetches the other's lines
 constexpr double kThreadCost = 4000;   // waking a thread and waiting for it
 
 /// The largest block of at most `limit` that cuts `extent` into equal parts, as a multiple of `unit`.
@@ -97,7 +98,10 @@ void GemmPlan::ChoosePath()
     const int64_t words = CeilDiv(depth, kernels_->valuesPerWord);
     const auto suitsDots = [&](const Operand& matrix, const Operand& vectors, int64_t count) {
         const bool fillsLanes = along(matrix) ? words >= count * kernels_->lanes / 2 : std::max(rows_, cols_) > count;
-        return count <= kMaxDotCols && fillsLanes && (along(vectors) || depth <= kMaxGathered);
+        // Several passes over cached rows still beat a panel that leaves many lanes empty.
+        const bool inPasses = along(matrix) && along(vectors) && count <= kernels_->lanes * 3 / 4 &&
+                              words >= 12 * kernels_->lanes && words <= L2Bytes() / kWordBytes / count;
+        return inPasses || (count <= kMaxDotCols && fillsLanes && (along(vectors) || depth <= kMaxGathered));
     };
     if (cols_ <= rows_ ? suitsDots(x_, y_, cols_) : suitsDots(y_, x_, rows_)) {
         path_ = Path::Dots;
@@ -152,11 +156,15 @@ void GemmPlan::ChooseTiles(const GemmTuning& tuning)
         if (rows > 0) tileRows_ = std::min(rows_, rows);
         if (cols > 0) tileCols_ = std::min(cols_, RoundUp(cols, colUnit));
     } else if (threads_ > 1) {
+        const bool staysCached = rows_ <= threads_ * L2Bytes() / kWordBytes / cols_;
+        const double seamCost = staysCached ? kSeamCost / words : 0;
         double best = std::numeric_limits<double>::max();
         for (int64_t across = 1; across <= std::min<int64_t>(threads_, CeilDiv(cols_, colUnit)); ++across) {
             const int64_t rows = std::min(rows_, RoundUp(CeilDiv(rows_, threads_ / across), swapped_ ? 16 : 2));
             const int64_t cols = std::min(cols_, RoundUp(CeilDiv(cols_, across), colUnit));
-            const double cost = StepCost(*kernels_, rows, cols) + static_cast<double>(rows) * kPackCost / 2;
+            const int64_t seams = swapped_ ? (rows < rows_ ? cols : 0) : (cols < cols_ ? rows : 0);
+            const double cost = StepCost(*kernels_, rows, cols) + static_cast<double>(rows) * kPackCost / 2 +
+                                static_cast<double>(seams) * seamCost;
             if (cost >= best) continue;
             best = cost;
             tileRows_ = rows;
@@ -200,8 +208,7 @@ void GemmPlan::ChooseBlocks(const GemmTuning& tuning)
         steps = 256;
     } else if (cols_ <= kernels_->panelCols) {
         // x is used once. In place it streams best in long runs; converted, a strip must stay in L1.
-        const bool converted =
-            kernels_->widens || kernels_->needsOffsets || x_.depthStride != bytes || x_.lineStride == 0;
+        const bool converted = cols_ <= kernels_->copiesXUpTo || x_.depthStride != bytes || x_.lineStride == 0;
         steps = converted ? 320 : std::min<int64_t>(2048, blockWords / RoundUp(cols_, kernels_->lanes));
     }
     if (tuning.depth > 0) steps = std::min(CeilDiv(tuning.depth, group), blockWords / kernels_->panelCols);
@@ -210,6 +217,16 @@ void GemmPlan::ChooseBlocks(const GemmTuning& tuning)
     blockCols_ =
         EvenBlock(tileCols_, std::min<int64_t>(1024, blockWords / (blockDepth_ / group)), ColumnUnit(*kernels_));
     blockRows_ = EvenBlock(tileRows_, 4200, kBandRows);
+}
+
+/// Fetching the lines of a huge C, only to overwrite them, would take longer than a short K does.
+bool GemmPlan::StreamsC() const
+{
+    constexpr int64_t kLineWords = kCacheLine / kWordBytes;
+    const bool writtenOnce = !swapped_ && !problem_.toSink && problem_.cGroupStride == 0 && problem_.k <= blockDepth_;
+    const bool wholeLines = SizeOf(problem_.output) == kWordBytes && (problem_.ldc | cols_) % kLineWords == 0 &&
+                            reinterpret_cast<uintptr_t>(problem_.c) % kCacheLine == 0;
+    return writtenOnce && wholeLines && IsWorthStreaming(rows_ * cols_ * kWordBytes);
 }
 
 void GemmPlan::FitScratch()
@@ -233,7 +250,7 @@ GemmPlan::Scratch GemmPlan::LayOutScratch() const
         const bool gathers = y_.depthStride != SizeOf(problem_.input);
         at.sums = gathers ? RoundUp(cols_ * problem_.k * SizeOf(problem_.input), kCacheLine) : 0;
         at.sumsPitch = SkewedPitch(RoundUp(std::min(rows_, kDotRows), 16));
-        at.total = at.sums + (swapped_ ? kMaxDotCols : kernels_->lanes) * at.sumsPitch;
+        at.total = at.sums + (swapped_ ? cols_ : RoundUp(cols_, kernels_->lanes)) * at.sumsPitch;
         return at;
     }
     const int64_t steps = blockDepth_ / kernels_->valuesPerWord;

@@ -15,8 +15,28 @@ struct PairArithmetic : FloatArithmetic<Isa> {
     }
 };
 
+/// AMD's cores flip x on pipes that the dot products leave idle, so it needs no copy.
+struct InPlaceVnni : VnniArithmetic<Isa> {
+    static constexpr uint32_t kFlipStaged = 0;
+};
+
+/// Against a single vector, there would be a flip for each product.
+void MultiplyBytes(const Band& band)
+{
+    band.cols > Isa::kLanes ? MultiplyBand<Groups<InPlaceVnni, 1>>(band) : kAvx512VnniInt8.multiply(band);
+}
+
+constexpr KernelSet MakeInPlaceInt8()
+{
+    KernelSet kernels = MakeKernelSet<Groups<InPlaceVnni, 1>>();
+    kernels.copiesXUpTo = Isa::kLanes;
+    kernels.multiply = &MultiplyBytes;
+    return kernels;
+}
+
 } // namespace
 
 constexpr KernelSet kAvx512Bf16 = MakeKernelSet<Groups<PairArithmetic, 2>>();
+constexpr KernelSet kAvx512InPlaceInt8 = MakeInPlaceInt8();
 
 } // namespace kukri::simd

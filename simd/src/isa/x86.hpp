@@ -78,7 +78,7 @@ struct Int16PairArithmetic : IntegerArithmetic<Isa> {
 template <class Isa>
 struct VnniArithmetic : IntegerArithmetic<Isa> {
     using Words = typename Isa::Words;
-    static constexpr uint32_t kFlipX = 0x80808080U;
+    static constexpr uint32_t kFlipX = 0x80808080U, kFlipStaged = kFlipX;
 
     static KUKRI_INLINE Words Step(Words sum, Words x, Words y)
     {

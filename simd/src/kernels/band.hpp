@@ -43,6 +43,9 @@ struct MicroKernels {
 };
 
 template <class Format>
+constexpr bool kCopiesX = Format::kWidens || Format::Arithmetic::kFlipStaged != 0;
+
+template <class Format>
 void MultiplyBand(const Band& band)
 {
     using Isa = typename Format::Isa;
@@ -51,7 +54,7 @@ void MultiplyBand(const Band& band)
     constexpr int64_t kGroup = Format::kValuesPerWord;
 
     const bool along = band.x.depthStride == Format::kValueBytes;
-    const bool inPlace = along && !Format::kWidens && Format::Arithmetic::kFlipX == 0 && band.depth % kGroup == 0;
+    const bool inPlace = along && !kCopiesX<Format> && band.depth % kGroup == 0;
     if (!along) Packer<Format>::StageAcross(band.staging, band.stagingPitch, band.x, band.rows, band.depth);
 
     const int64_t vectors = (band.cols + Isa::kLanes - 1) / Isa::kLanes;

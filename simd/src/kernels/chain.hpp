@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/elementwise.hpp"
-#include "kernels/transfer.hpp"
+#include "kernels/scaling.hpp"
 
 namespace kukri::simd {
 
@@ -16,6 +16,7 @@ class ChainLoop {
 public:
     static void Run(const Chain& chain, const Elements& dst, int64_t rows, int64_t cols, bool streaming)
     {
+        if (cols == 0 || ScalingLoop<Isa>::Run(chain, dst, rows, cols, streaming)) return;
         for (int64_t row = 0; row < rows; ++row) {
             int64_t col = 0;
             if (streaming) {

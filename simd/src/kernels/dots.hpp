@@ -21,23 +21,38 @@ public:
         if (x.depthStride != Format::kValueBytes)
             return Combinations<Format>::Run(sums, pitch, x, rows, y, cols, depth);
         static_assert(kMaxDotCols == 4);
-        constexpr int kFewRows = Isa::kRegisters / 8;
-        switch (cols) {
-            case 1: return Sweep<4, 1>(sums, pitch, x, rows, y, depth);
-            case 2: return Sweep<4, 2>(sums, pitch, x, rows, y, depth);
-            case 3: return Sweep<kFewRows, 3>(sums, pitch, x, rows, y, depth);
-            default: return Sweep<kFewRows, 4>(sums, pitch, x, rows, y, depth);
-        }
+        if (cols <= 2) return Sweep<4>(sums, pitch, x, rows, y, cols, depth);
+        Sweep<Isa::kRegisters / 8>(sums, pitch, x, rows, y, cols, depth);
     }
 
 private:
     /// Each of the kRows streams takes its own run of rows, so that it never jumps.
-    template <int kRows, int kCols>
-    static void Sweep(char* sums, int64_t pitch, const Operand x, int64_t rows, const Operand y, int64_t depth)
+    template <int kRows>
+    static void Sweep(char* sums, int64_t pitch, const Operand x, int64_t rows, const Operand y, int64_t cols,
+                      int64_t depth)
     {
         const int64_t run = rows / kRows;
-        for (int64_t row = 0; row < run; ++row) Block<kRows, kCols>(sums, pitch, x, row, run, y, depth);
-        for (int64_t row = run * kRows; row < rows; ++row) Block<1, kCols>(sums, pitch, x, row, 0, y, depth);
+        for (int64_t row = 0; row < run; ++row) Passes<kRows>(sums, pitch, x, row, run, y, cols, depth);
+        for (int64_t row = run * kRows; row < rows; ++row) Passes<1>(sums, pitch, x, row, 0, y, cols, depth);
+    }
+
+    /// More vectors than the registers hold take further passes, which find the rows in the cache.
+    template <int kRows>
+    static KUKRI_INLINE void Passes(char* sums, int64_t pitch, const Operand& x, int64_t row, int64_t rowStep,
+                                    Operand y, int64_t cols, int64_t depth)
+    {
+        for (int64_t left = cols; left > 0;) {
+            const int64_t count = left > 2 * kMaxDotCols ? kMaxDotCols : (left > kMaxDotCols ? left / 2 : left);
+            switch (count) {
+                case 1: Block<kRows, 1>(sums, pitch, x, row, rowStep, y, depth); break;
+                case 2: Block<kRows, 2>(sums, pitch, x, row, rowStep, y, depth); break;
+                case 3: Block<kRows, 3>(sums, pitch, x, row, rowStep, y, depth); break;
+                default: Block<kRows, 4>(sums, pitch, x, row, rowStep, y, depth);
+            }
+            left -= count;
+            sums += count * pitch;
+            y.data += count * y.lineStride;
+        }
     }
 
     template <bool kWhole, int kRows, int kCols>
@@ -54,7 +69,8 @@ private:
         }
         KUKRI_UNROLL
         for (int r = 0; r < kRows; ++r) {
-            __builtin_prefetch(x + r * xPitch + 16 * kCacheLine, 0, 3);
+            // Fetching further ahead gets in the way of the hardware's own prefetcher.
+            __builtin_prefetch(x + r * xPitch + 4 * kCacheLine, 0, 3);
             const Words xs = Format::template Along<kWhole>(x + r * xPitch, values) ^ Arithmetic::kFlipX;
             KUKRI_UNROLL
             for (int c = 0; c < kCols; ++c) totals[r][c] = Arithmetic::Step(totals[r][c], xs, ys[c]);

@@ -14,7 +14,7 @@ struct FloatArithmetic {
     using Sum = typename Isa::Floats;
     using Scalar = float;
     static constexpr bool kFloat = true;
-    static constexpr uint32_t kFlipX = 0;
+    static constexpr uint32_t kFlipX = 0, kFlipStaged = 0;
 
     static KUKRI_INLINE Sum Step(Sum sum, typename Isa::Words x, typename Isa::Words y)
     {
@@ -31,6 +31,8 @@ struct IntegerArithmetic {
     static constexpr bool kFloat = false;
     /// Bits to flip in each word of x: x86's byte dot product wants one operand unsigned.
     static constexpr uint32_t kFlipX = 0;
+    /// Those of them that are flipped in a copy of x. The register tile flips the others as it loads them.
+    static constexpr uint32_t kFlipStaged = 0;
 
     static KUKRI_INLINE Sum Step(Sum sum, Sum x, Sum y) { return sum + x * y; }
 };

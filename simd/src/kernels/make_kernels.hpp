@@ -54,6 +54,7 @@ constexpr KernelSet MakeKernelSet()
     return {Isa::kLanes,
             Isa::kLanes * Isa::kPanelVectors,
             Format::kValuesPerWord,
+            kCopiesX<Format> ? INT64_MAX : 0,
             Format::kWidens,
             Format::Arithmetic::kFlipX != 0,
             &Packer<Format>::Pack,

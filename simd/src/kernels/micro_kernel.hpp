@@ -35,7 +35,7 @@ public:
         const int64_t outBytes = band.out.type == DType::Float16 || band.out.type == DType::BFloat16 ? 2 : 4;
         const Output out = Corner(band.out, strip.row, col, outBytes);
         Output partial{};
-        PrefetchTile(Corner(band.wanted, strip.row, col, 0));
+        if (!band.streams) PrefetchTile(Corner(band.wanted, strip.row, col, 0));
         if (band.partial.data != nullptr) {
             partial = Corner(band.partial, strip.row, col, kWordBytes);
             if (partial.data != out.data) PrefetchTile(partial);
@@ -60,6 +60,14 @@ public:
                     sums[r][v] += Isa::template Load<Sum>(Vector(partial, r, v, kWordBytes));
                 }
             }
+        }
+        if (band.streams) {
+            KUKRI_UNROLL
+            for (int r = 0; r < kRows; ++r) {
+                KUKRI_UNROLL
+                for (int v = 0; v < kVectors; ++v) Isa::Stream(Vector(out, r, v, kWordBytes), sums[r][v]);
+            }
+            return;
         }
         const int64_t lastLanes = Isa::Min(kLanes, band.cols - col - (kVectors - 1) * kLanes);
         Storer<Arithmetic>::WithType(
@@ -105,7 +113,7 @@ private:
         for (int v = 0; v < kVectors; ++v) ys[v] = Isa::template Load<Words>(y + v * kVectorBytes);
         KUKRI_UNROLL
         for (int r = 0; r < kRows; ++r) {
-            const Words xs = Isa::Broadcast(x + r * pitch);
+            const Words xs = Isa::Broadcast(x + r * pitch) ^ (Arithmetic::kFlipX ^ Arithmetic::kFlipStaged);
             KUKRI_UNROLL
             for (int v = 0; v < kVectors; ++v) sums[r][v] = Arithmetic::Step(sums[r][v], xs, ys[v]);
         }

@@ -32,10 +32,10 @@ public:
             char* to = dst;
             int64_t k = 0;
             for (; k + kSpan <= depth; k += kSpan, to += sizeof(Words)) {
-                Isa::Store(to, Format::template Along<true>(src + k * kValueBytes, kSpan) ^ Arithmetic::kFlipX);
+                Isa::Store(to, Format::template Along<true>(src + k * kValueBytes, kSpan) ^ Arithmetic::kFlipStaged);
             }
             if (k == depth) continue;
-            Isa::Store(to, Format::template Along<false>(src + k * kValueBytes, depth - k) ^ Arithmetic::kFlipX);
+            Isa::Store(to, Format::template Along<false>(src + k * kValueBytes, depth - k) ^ Arithmetic::kFlipStaged);
         }
     }
 
@@ -65,7 +65,7 @@ public:
                 Isa::Transpose(square);
                 KUKRI_UNROLL
                 for (int64_t i = 0; i < kLanes; ++i) {
-                    Isa::Store(dst + (row + i) * dstPitch, square[i] ^ Arithmetic::kFlipX);
+                    Isa::Store(dst + (row + i) * dstPitch, square[i] ^ Arithmetic::kFlipStaged);
                 }
             }
         }

@@ -198,7 +198,7 @@ private:
         for (; k + kSpan <= job.depth; k += kSpan, at += sizeof(Words)) {
             KUKRI_UNROLL
             for (int r = 0; r < kRows; ++r) {
-                __builtin_prefetch(at + r * pitch + 16 * kCacheLine, 0, 3);
+                __builtin_prefetch(at + r * pitch + 8 * kCacheLine, 0, 3);
                 words[r] = Isa::template Load<Words>(at + r * pitch);
             }
             Step<kBits, kRows, kVectors, kMixed>(totals, words, job, k);

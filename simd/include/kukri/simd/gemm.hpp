@@ -180,6 +180,7 @@ private:
     void ChooseTiles(const GemmTuning& tuning);
     void ChooseBlocks(const GemmTuning& tuning);
     void FitScratch();
+    bool StreamsC() const;
     Scratch LayOutScratch() const;
 
     void Run(const Job& job) const;
