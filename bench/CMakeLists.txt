@@ -8,8 +8,9 @@ if(NOT KUKRI_PEERS)
 endif()
 find_library(KUKRI_DNNL_LIBRARY dnnl PATHS ${KUKRI_PEERS}/lib NO_DEFAULT_PATH REQUIRED)
 
-add_executable(kukri_peers blas_contenders.cpp kukri_contender.cpp looped_contender.cpp onednn_contender.cpp peers.cpp)
-add_executable(kukri_convolution convolution.cpp)
+add_executable(kukri_peers EXCLUDE_FROM_ALL
+  blas_contenders.cpp kukri_contender.cpp looped_contender.cpp onednn_contender.cpp peers.cpp)
+add_executable(kukri_convolution EXCLUDE_FROM_ALL convolution.cpp)
 target_include_directories(kukri_convolution PRIVATE ${PROJECT_SOURCE_DIR}/ops/src)
 foreach(target kukri_peers kukri_convolution)
   target_include_directories(${target} SYSTEM PRIVATE ${KUKRI_PEERS}/include)

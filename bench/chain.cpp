@@ -3,12 +3,13 @@
 #include <cstdio>
 
 #include "kukri/elementwise/elementwise.hpp"
+#include "main.hpp"
 #include "measure.hpp"
 
 namespace kukri::bench {
 namespace {
 
-void Run()
+int Main()
 {
     constexpr int64_t kSize = int64_t{1} << 26;
     const ops::Call call(ops::FindOperator("copy"), {{ops::TensorDesc::Dense(DType::Float32, {kSize})}, {}}, {});
@@ -33,18 +34,10 @@ void Run()
             [](double v) { return std::max(v * 2 + 1, 0.0) * 3 - 4; });
     measure("Sigmoid(Abs(x * 2 + 1)) * x", Sigmoid(Abs(in * 2 + 1)) * in,
             [](double v) { return v / (1 + std::exp(-std::abs(v * 2 + 1))); });
+    return 0;
 }
 
 } // namespace
 } // namespace kukri::bench
 
-int main()
-{
-    try {
-        kukri::bench::Run();
-        return 0;
-    } catch (const std::exception& error) {
-        std::fprintf(stderr, "error: %s\n", error.what());
-        return 2;
-    }
-}
+int main() { return kukri::bench::StatusOf(kukri::bench::Main); }

@@ -7,6 +7,7 @@
 
 #include "conv/conv.hpp"
 #include "kukri/sim/printable.hpp"
+#include "main.hpp"
 #include "measure.hpp"
 #include "ratios.hpp"
 #include "shapes_file.hpp"
@@ -156,10 +157,5 @@ int Main(int argc, char** argv)
 
 int main(int argc, char** argv)
 {
-    try {
-        return kukri::bench::Main(argc, argv);
-    } catch (const std::exception& error) {
-        std::fprintf(stderr, "error: %s\n", error.what());
-        return 2;
-    }
+    return kukri::bench::StatusOf([&] { return kukri::bench::Main(argc, argv); });
 }

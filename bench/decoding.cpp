@@ -6,6 +6,7 @@
 #include "kukri/core/shape.hpp"
 #include "kukri/simd/isa.hpp"
 #include "kukri/simd/threads.hpp"
+#include "main.hpp"
 #include "measure.hpp"
 
 namespace kukri::bench {
@@ -50,20 +51,16 @@ void Measure(ops::DType type, bool int4)
                 100 * rate / reading, reading / 1e9);
 }
 
+int Main()
+{
+    std::printf("%s, threads: %d\n", simd::ActiveIsa().c_str(), simd::NumThreads());
+    for (const bool int4 : {false, true}) {
+        for (const ops::DType type : {ops::DType::Float16, ops::DType::BFloat16}) Measure(type, int4);
+    }
+    return 0;
+}
+
 } // namespace
 } // namespace kukri::bench
 
-int main()
-{
-    using namespace kukri;
-    try {
-        std::printf("%s, threads: %d\n", simd::ActiveIsa().c_str(), simd::NumThreads());
-        for (const bool int4 : {false, true}) {
-            for (const ops::DType type : {ops::DType::Float16, ops::DType::BFloat16}) bench::Measure(type, int4);
-        }
-        return 0;
-    } catch (const std::exception& error) {
-        std::fprintf(stderr, "error: %s\n", error.what());
-        return 2;
-    }
-}
+int main() { return kukri::bench::StatusOf(kukri::bench::Main); }

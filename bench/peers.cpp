@@ -1,5 +1,6 @@
 // Kukri's CPU GEMM against its peers, in one process and on one thread pool. Prints Markdown.
 #include <CLI/CLI.hpp>
+#include <chrono>
 #include <cmath>
 #include <cstdio>
 
@@ -7,6 +8,7 @@
 #include "kukri/sim/printable.hpp"
 #include "kukri/simd/isa.hpp"
 #include "kukri/simd/threads.hpp"
+#include "main.hpp"
 #include "measure.hpp"
 #include "ratios.hpp"
 #include "shapes_file.hpp"
@@ -75,31 +77,59 @@ struct Entry {
     const Setup* setup;
 };
 
-/// The best rate of each entry in operations a second, or 0. A wrong peer is left out; a wrong Kukri is fatal.
-std::vector<double> Race(const std::vector<Entry>& entries, double operations, double seconds)
+struct Way {
+    size_t entry;
+    Runner run;
+    double seconds; ///< of its first call
+};
+
+/// A wrong peer is left out; a wrong Kukri is fatal.
+std::vector<Way> VerifiedWays(const std::vector<Entry>& entries)
 {
-    std::vector<Runner> runners;
-    std::vector<size_t> owners;
+    using Clock = std::chrono::steady_clock;
+    std::vector<Way> ways;
     for (size_t i = 0; i < entries.size(); ++i) {
         const auto& [library, setup] = entries[i];
         for (const Runner& runner : library->prepare(setup->product)) {
             if (!runner) continue;
             setup->data.Spoil();
+            const Clock::time_point start = Clock::now();
             runner();
+            const std::chrono::duration<double> took = Clock::now() - start;
             try {
                 setup->data.Verify(library->name);
+                ways.push_back({i, runner, took.count()});
             } catch (const std::runtime_error& error) {
                 if (library == entries[0].library) throw;
                 std::fprintf(stderr, "left out: %s\n", error.what());
-                continue;
             }
-            runners.push_back(runner);
-            owners.push_back(i);
         }
     }
+    return ways;
+}
+
+/// The best rate of each entry in operations a second, or 0.
+std::vector<double> Race(const std::vector<Entry>& entries, double operations, double seconds)
+{
+    const std::vector<Way> ways = VerifiedWays(entries);
+    double quickestPeer = INFINITY;
+    for (const Way& way : ways) quickestPeer = way.entry > 0 ? std::min(quickestPeer, way.seconds) : quickestPeer;
+
     std::vector<double> rates(entries.size());
+    const auto credit = [&](size_t entry, double time) { rates[entry] = std::max(rates[entry], operations / time); };
+    std::vector<Runner> runners;
+    std::vector<size_t> owners;
+    for (const Way& way : ways) {
+        // More rounds would not make a long call that is this far behind the fastest.
+        if (way.entry > 0 && way.seconds > std::max(0.2, 1.6 * quickestPeer)) {
+            credit(way.entry, way.seconds);
+        } else {
+            runners.push_back(way.run);
+            owners.push_back(way.entry);
+        }
+    }
     const std::vector<double> times = cli::TimeInterleaved(runners, seconds);
-    for (size_t i = 0; i < times.size(); ++i) rates[owners[i]] = std::max(rates[owners[i]], operations / times[i]);
+    for (size_t i = 0; i < times.size(); ++i) credit(owners[i], times[i]);
     return rates;
 }
 
@@ -178,10 +208,5 @@ int Main(int argc, char** argv)
 
 int main(int argc, char** argv)
 {
-    try {
-        return kukri::bench::Main(argc, argv);
-    } catch (const std::exception& error) {
-        std::fprintf(stderr, "error: %s\n", error.what());
-        return 2;
-    }
+    return kukri::bench::StatusOf([&] { return kukri::bench::Main(argc, argv); });
 }

@@ -3,7 +3,7 @@ target_include_directories(kukri_cli11 SYSTEM INTERFACE ${PROJECT_SOURCE_DIR}/th
 install(FILES ${PROJECT_SOURCE_DIR}/third_party/CLI11/LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/kukri RENAME LICENSE.CLI11)
 
 # Shared with bench/ and the tests.
-add_library(kukri_cli_support STATIC files.cpp measure.cpp npy.cpp shapes_file.cpp workload.cpp)
+add_library(kukri_cli_support STATIC csv.cpp files.cpp measure.cpp npy.cpp shapes_file.cpp workload.cpp)
 target_include_directories(kukri_cli_support PUBLIC .)
 target_link_libraries(kukri_cli_support PUBLIC kukri::ops kukri::kukri kukri::sim)
 

@@ -33,6 +33,12 @@ double SecondsPerCall(const std::function<void()>& call, int64_t repeats)
     return std::chrono::duration<double>(Clock::now() - start).count() / static_cast<double>(repeats);
 }
 
+double Median(std::vector<double> values)
+{
+    std::sort(values.begin(), values.end());
+    return values[values.size() / 2];
+}
+
 } // namespace
 
 BenchmarkData::BenchmarkData(const ops::Call& call, int int8Limit) : call_(call)
@@ -83,6 +89,7 @@ std::vector<double> TimeInterleaved(const std::vector<std::function<void()>>& co
 {
     constexpr size_t kMinRounds = 5;
     constexpr double kTurnSeconds = 0.005; // long enough for caches and threads to settle
+    if (contenders.empty()) return {};
     std::vector<int64_t> repeats;
     for (const auto& call : contenders) {
         double once = SecondsPerCall(call, 1);
@@ -100,10 +107,16 @@ std::vector<double> TimeInterleaved(const std::vector<std::function<void()>>& co
         }
     }
 
+    // A round's pace is the geometric mean of its times.
+    std::vector<double> paces(samples[0].size(), 1);
+    for (size_t round = 0; round < paces.size(); ++round) {
+        for (const std::vector<double>& times : samples)
+            paces[round] *= std::pow(times[round], 1 / static_cast<double>(samples.size()));
+    }
     std::vector<double> medians;
     for (std::vector<double>& times : samples) {
-        std::sort(times.begin(), times.end());
-        medians.push_back(times[times.size() / 2]);
+        std::transform(times.begin(), times.end(), paces.begin(), times.begin(), std::divides());
+        medians.push_back(Median(times) * Median(paces));
     }
     return medians;
 }

@@ -30,8 +30,9 @@ private:
 /// With the C library's memcpy: the yardstick for operators that memory limits.
 void CopyOnAllThreads(void* dst, const void* src, int64_t bytes);
 
-/// Seconds a call for each contender: the median over rounds in which they take turns, so that a change in the
-/// machine's speed falls on all alike. Takes about `seconds` for each, and at least five rounds.
+/// Seconds a call for each contender. They take turns, and each is compared with the others of its round, so that a
+/// change in the machine's speed falls on all alike; the median round counts. Takes about `seconds` for each, and at
+/// least five rounds.
 std::vector<double> TimeInterleaved(const std::vector<std::function<void()>>& contenders, double seconds);
 
 } // namespace kukri::cli

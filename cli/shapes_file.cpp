@@ -1,40 +1,18 @@
 #include "shapes_file.hpp"
 
 #include <algorithm>
-#include <functional>
 #include <regex>
 #include <sstream>
 
+#include "csv.hpp"
 #include "files.hpp"
 #include "kukri/core/status.hpp"
+#include "kukri/sim/decoded.hpp"
 
 namespace kukri::cli {
 namespace {
 
 using ops::ValueError;
-
-struct Row {
-    int line;
-    std::vector<std::string> cells;
-};
-
-/// Spreadsheets save "Unicode text" as UTF-16.
-std::string FromUtf16(std::string_view bytes, bool bigEndian)
-{
-    std::string text;
-    for (size_t i = 0; i + 1 < bytes.size(); i += 2) {
-        const unsigned unit = static_cast<uint8_t>(bytes[i + (bigEndian ? 0 : 1)]) << 8 |
-                              static_cast<uint8_t>(bytes[i + (bigEndian ? 1 : 0)]);
-        if (unit < 0x80 || unit / 0x800 == 0x1B) {
-            text += unit < 0x80 ? static_cast<char>(unit) : '?';
-            continue;
-        }
-        if (unit >= 0x800) text += static_cast<char>(0xE0 | unit >> 12);
-        text += static_cast<char>(unit >= 0x800 ? 0x80 | (unit >> 6 & 0x3F) : 0xC0 | unit >> 6);
-        text += static_cast<char>(0x80 | (unit & 0x3F));
-    }
-    return text;
-}
 
 std::string ReadText(const std::string& path)
 {
@@ -42,52 +20,13 @@ std::string ReadText(const std::string& path)
     std::string text(kMaxBytes + 1, '\0');
     text.resize(InputFile(path).Read(text.data(), text.size()));
     if (text.size() > kMaxBytes) throw ValueError(Concat(path, " is larger than 4 MiB, the limit for a shapes file"));
-    if (text.rfind("\xFF\xFE", 0) == 0 || text.rfind("\xFE\xFF", 0) == 0)
-        return FromUtf16(std::string_view(text).substr(2), text[0] == '\xFE');
-    return text.rfind("\xEF\xBB\xBF", 0) == 0 ? text.substr(3) : text;
-}
-
-std::string Trimmed(std::string cell)
-{
-    for (size_t at = 0; (at = cell.find("\xC2\xA0")) != std::string::npos;) cell.replace(at, 2, " ");
-    cell.erase(cell.find_last_not_of(" \t\x1A") + 1);
-    return cell.erase(0, cell.find_first_not_of(" \t"));
+    return sim::Decoded(text);
 }
 
 std::string Normalised(std::string cell)
 {
     for (char& c : cell) c = c == ' ' || c == '-' ? '_' : static_cast<char>(std::tolower(static_cast<uint8_t>(c)));
     return cell;
-}
-
-/// Leaves out empty rows and # comments.
-std::vector<Row> Split(const std::string& text, char separator)
-{
-    std::vector<Row> rows;
-    Row row{1, {""}};
-    int line = 1;
-    bool quoted = false;
-    for (size_t i = 0; i <= text.size(); ++i) {
-        const char c = i < text.size() ? text[i] : '\n';
-        if (c == '\r' && text[i + 1] == '\n') continue;
-        const bool newline = c == '\n' || c == '\r';
-        line += newline ? 1 : 0;
-        if (c == '"' && quoted && text[i + 1] == '"') {
-            row.cells.back() += text[++i];
-        } else if (c == '"' && (quoted || row.cells.back().find_first_not_of(' ') == std::string::npos)) {
-            quoted = !quoted;
-        } else if (c == separator && !quoted) {
-            row.cells.emplace_back();
-        } else if (newline && (!quoted || i == text.size())) {
-            for (std::string& cell : row.cells) cell = Trimmed(cell);
-            const bool blank = std::all_of(row.cells.begin(), row.cells.end(), std::mem_fn(&std::string::empty));
-            if (!blank && row.cells[0].rfind('#', 0) != 0) rows.push_back(std::move(row));
-            row = {line, {""}};
-        } else {
-            row.cells.back() += newline ? ' ' : c;
-        }
-    }
-    return rows;
 }
 
 /// Also "1,024", "1 024" and "1024.0". "1.024" is refused: it may be a thousand, or a fraction.
@@ -119,7 +58,8 @@ std::string Joined(const std::vector<std::string>& parts, const char* separator)
 
 class Table {
 public:
-    Table(const std::string& path, const ops::Workload& workload, const Row& header) : path_(path), workload_(workload)
+    Table(const std::string& path, const ops::Workload& workload, const CsvRow& header)
+        : path_(path), workload_(workload)
     {
         std::transform(header.cells.begin(), header.cells.end(), std::back_inserter(columns_), Normalised);
     }
@@ -131,7 +71,7 @@ public:
         });
     }
 
-    NamedSizes Parse(const Row& row) const
+    NamedSizes Parse(const CsvRow& row) const
     {
         for (size_t i = columns_.size(); i < row.cells.size(); ++i) {
             if (!row.cells[i].empty())
@@ -146,7 +86,7 @@ public:
     }
 
 private:
-    std::string Cell(const Row& row, const std::string& column) const
+    std::string Cell(const CsvRow& row, const std::string& column) const
     {
         if (std::count(columns_.begin(), columns_.end(), column) > 1)
             throw ValueError(Concat(path_, " has two columns named ", column));
@@ -154,7 +94,7 @@ private:
         return index < std::min(columns_.size(), row.cells.size()) ? row.cells[index] : "";
     }
 
-    int64_t Value(const Row& row, const std::string& column, std::optional<int64_t> (*parse)(const std::string&),
+    int64_t Value(const CsvRow& row, const std::string& column, std::optional<int64_t> (*parse)(const std::string&),
                   const char* kind) const
     {
         const std::string cell = Cell(row, column);
@@ -179,7 +119,7 @@ NamedSizes ParseShape(const std::string& text, const ops::Workload& workload)
         switches[name] = at != std::string::npos ? 1 : 0;
         if (at != std::string::npos) numbers.erase(at, name.size() + 1);
     }
-    const std::vector<Row> rows = Split(numbers, numbers.find(',') == std::string::npos ? 'x' : ',');
+    const std::vector<CsvRow> rows = SplitCsv(numbers, numbers.find(',') == std::string::npos ? 'x' : ',');
     NamedSizes result{numbers, {}};
     for (size_t i = 0; rows.size() == 1 && rows[0].cells.size() == workload.sizes.size() && i < workload.sizes.size();
          ++i) {
@@ -222,7 +162,7 @@ std::vector<NamedSizes> ReadShapesFile(const std::string& path, const ops::Workl
 {
     const std::string text = ReadText(path);
     for (const char separator : {',', ';', '\t', '|'}) {
-        const std::vector<Row> rows = Split(text, separator);
+        const std::vector<CsvRow> rows = SplitCsv(text, separator);
         // Whatever stands above the header is a title.
         for (auto header = rows.begin(); header != rows.end(); ++header) {
             const Table table(path, workload, *header);

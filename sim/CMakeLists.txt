@@ -10,6 +10,7 @@ kukri_library(sim HEADERS_UNDER /kukri-sim
   src/check/races.cpp
   src/check/shadows.cpp
   src/check/unwritten.cpp
+  src/decoded.cpp
   src/execute/control.cpp
   src/execute/convert.cpp
   src/execute/cross_core.cpp

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "kukri/sim/decoded.hpp"
+
 namespace kukri::driver {
 namespace {
 
@@ -23,7 +25,7 @@ std::optional<std::string> Convert(std::string bytes, const char* encoding)
 
 std::optional<std::string> ToUtf8(const std::string& bytes)
 {
-    if (bytes.rfind("\xFF\xFE", 0) == 0 || bytes.rfind("\xFE\xFF", 0) == 0) return Convert(bytes, "UTF-16");
+    if (std::string decoded = sim::Decoded(bytes); decoded != bytes) return decoded;
     if (std::all_of(bytes.begin(), bytes.end(), [](unsigned char c) { return c < 0x80; }) || Convert(bytes, "UTF-8"))
         return std::nullopt;
     return Convert(bytes, "GB18030");

@@ -6,7 +6,7 @@
 
 namespace kukri::driver {
 
-/// Converts GBK, and UTF-16 with a byte-order mark. Returns nothing for UTF-8, or for what it cannot place.
+/// Converts GBK, and what has a byte-order mark. Returns nothing for plain UTF-8, or for what it cannot place.
 std::optional<std::string> ToUtf8(const std::string& bytes);
 
 } // namespace kukri::driver

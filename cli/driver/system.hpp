@@ -48,7 +48,6 @@ public:
     ScratchDirectory(const ScratchDirectory&) = delete;
     ScratchDirectory& operator=(const ScratchDirectory&) = delete;
 
-    const Path& Root() const { return path_; }
     Path operator/(const std::string& name) const { return path_ / name; }
 
 private:

@@ -44,7 +44,6 @@ public:
     /// Empty outside the text, so that looking ahead or behind needs no check.
     std::string_view operator[](size_t index) const { return index < Size() ? tokens_[index].text : ""; }
     bool IsWord(size_t index) const { return index < Size() && tokens_[index].kind == Token::Kind::Word; }
-    bool IsLiteral(size_t index) const { return index < Size() && tokens_[index].kind == Token::Kind::Literal; }
     bool IsSystem(size_t index) const { return tokens_[index].system; }
     const std::set<SourceFile>& Files() const { return files_; }
 

@@ -19,7 +19,6 @@ public:
     Reader(Path file, const Path& root) : file_(std::move(file)), text_(driver::ReadFile(file_))
     {
         text_ = driver::ToUtf8(text_).value_or(text_);
-        if (text_.rfind("\xEF\xBB\xBF", 0) == 0) at_ = 3;
         variables_ = {{"CMAKE_CURRENT_SOURCE_DIR", file_.parent_path()},
                       {"CMAKE_CURRENT_LIST_DIR", file_.parent_path()},
                       {"CMAKE_SOURCE_DIR", root},

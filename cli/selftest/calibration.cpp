@@ -2,22 +2,20 @@
 
 #include <sstream>
 
+#include "csv.hpp"
+
 namespace kukri::cli {
 namespace {
 
 using driver::Command;
 using driver::operator+; // NOLINT(misc-unused-using-decls)
 
-/// Of the row `name` in a CSV file whose quoted fields have no line breaks.
-Command FieldsOf(const std::string& table, const std::string& name)
+const Command& FieldsOf(const std::vector<CsvRow>& table, const std::string& name)
 {
-    Command fields(1);
-    bool quoted = false;
-    for (size_t at = table.find('\n' + name + ',') + 1; at < table.size() && table[at] != '\n'; ++at) {
-        quoted = quoted != (table[at] == '"');
-        table[at] == ',' && !quoted ? void(fields.emplace_back()) : void(fields.back() += table[at]);
+    for (const CsvRow& row : table) {
+        if (row.cells[0] == name) return row.cells;
     }
-    return fields;
+    throw std::runtime_error("no measurement is named " + name);
 }
 
 std::string OutputOf(const Command& command)
@@ -58,13 +56,13 @@ double CalibrationRow::MeasuredUs(const Cann& cann, int arch) const
 std::vector<CalibrationRow> QuickRows(const driver::Toolchain& toolchain, int arch)
 {
     constexpr size_t kChipColumn = 1, kTimeColumn = 7;
-    const std::string published = driver::ReadFile(toolchain.calibration / "measurements.csv");
+    const std::vector<CsvRow> published = SplitCsv(driver::ReadFile(toolchain.calibration / "measurements.csv"));
     std::istringstream schedules(driver::ReadFile(toolchain.calibration / "schedules.toml"));
     std::vector<CalibrationRow> rows;
     for (std::string line; std::getline(schedules, line);) {
         if (line.find("quick = true") == line.npos) continue;
         const std::string name = line.substr(0, line.find(' '));
-        const Command fields = FieldsOf(published, name);
+        const Command& fields = FieldsOf(published, name);
         CalibrationRow row{name, &sim::FindChip(fields.at(kChipColumn)), std::stod(fields.at(kTimeColumn)), {}};
         const size_t start = line.find('"') + 1;
         std::istringstream words(line.substr(start, line.rfind('"') - start));

@@ -7,6 +7,7 @@
 #include "kukri/core/status.hpp"
 #include "kukri/ops/tuning.hpp"
 #include "kukri/sim/chip.hpp"
+#include "kukri/sim/decoded.hpp"
 #include "kukri/sim/printable.hpp"
 #include "kukri/simd/isa.hpp"
 
@@ -84,9 +85,9 @@ TuningCache TuningCache::Read(const fs::path& path)
     std::optional<int64_t> version;
     bool ended = false;
     int number = 0;
-    for (std::string line; std::getline(file, line);) {
-        // An editor may have added these.
-        if (++number == 1 && line.rfind("\xEF\xBB\xBF", 0) == 0) line.erase(0, 3);
+    std::istringstream lines(sim::Decoded(Concat(file.rdbuf())));
+    for (std::string line; std::getline(lines, line);) {
+        ++number;
         line.erase(line.find_last_not_of(" \t\r") + 1);
         if (line.empty() || line[0] == '#') continue;
 

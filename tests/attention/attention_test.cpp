@@ -99,6 +99,25 @@ TYPED_TEST(Flash, ProjectsItsQueries)
     }
 }
 
+TYPED_TEST(Flash, APageBeyondTwoToThe31Elements)
+{
+    constexpr int64_t kPageStride = 73856, kPage = 29077, kTokens = 128, kDim = 64;
+    const DeviceArray<TypeParam, half> cache((kPage + 1) * kPageStride); // only what is touched takes memory
+    std::vector<half> page(kTokens * kDim);
+    for (int64_t i = 0; i < kTokens * kDim; ++i) page[i] = static_cast<float>(i % kDim + i / kDim % 2);
+    Runtime<TypeParam>::Upload(cache.Data() + kPage * kPageStride, page.data(), 2 * page.size()).ThrowIfFailed();
+    const DeviceArray<TypeParam, half> q(std::vector<half>(kDim, 0.0F)), out(kDim);
+    const DeviceArray<TypeParam, int32_t> table(std::vector<int32_t>{kPage});
+
+    const Heads<const half> keys{cache.Data(), kPageStride, kDim, kDim};
+    AttentionOperands<half> operands{{1, 1, 1, 1, kTokens, kDim}, q.Data(), keys, keys, out.Data()};
+    operands.pages = {table.Data(), kTokens, kPage + 1};
+    Attention<TypeParam, half>{}({operands}).ThrowIfFailed();
+    // All scores are equal, so the result is the mean of the values.
+    const std::vector<half> means = out.ToHost();
+    for (int64_t i = 0; i < kDim; ++i) EXPECT_EQ(static_cast<float>(means[i]), i + 0.5);
+}
+
 TEST(CpuFlash, BitsDoNotDependOnTheThreads)
 {
     for (const AttentionShape& shape : {AttentionShape{1, 2, 1, 1, 9000, 64, 64}, {1, 1, 1, 300, 400, 64, 64}}) {

@@ -4,10 +4,8 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
-#include <cstdlib>
-#include <random>
 
-#include "support/sampling.hpp"
+#include "support/mutator.hpp"
 
 namespace kukri::driver {
 namespace {
@@ -86,46 +84,14 @@ template <class T, int N = 2, class... Ts> __global__ __mix__(1, 2) void k(T* __
 namespace n { extern "C" __global__ __aicore__ void plain(__ubuf__ S s = {}) { Mmad(R"x(<<<)x"); } }
 int main() { k<A<B>, 3><<<f(1), 0, s>>>(x, [] { n::plain<<<1>>>(); }); c ? p<<<1>>>() : q<<<2>>>(); }
 )";
-    const std::string pieces[] = {"<<<",
-                                  ">>>",
-                                  "(",
-                                  ")",
-                                  "{",
-                                  "}",
-                                  "[",
-                                  "]",
-                                  ";",
-                                  ",",
-                                  "<",
-                                  ">",
-                                  "\"",
-                                  "'",
-                                  "R\"(",
-                                  "\\",
-                                  "\n",
-                                  "\n# 1 \"",
-                                  "/*",
-                                  "//",
-                                  " __global__ ",
-                                  " __aicore__ ",
-                                  " __mix__ ",
-                                  " __ubuf__ ",
-                                  " template ",
-                                  "...",
-                                  "::",
-                                  "=",
-                                  "\xB1\x5C",
-                                  std::string(1, '\0')};
-    std::mt19937 random(1);
+    // clang-format off
+    test::Mutator mutate({"<<<", ">>>", "(", ")", "{", "}", "[", "]", ";", ",", "<", ">", "\"", "'", "R\"(", "\\", "\n",
+        "\n# 1 \"", "/*", "//", " __global__ ", " __aicore__ ", " __mix__ ", " __ubuf__ ", " template ", "...", "::", "=",
+        "\xB1\x5C"});
+    // clang-format on
     int accepted = 0;
     for (int round = test::Rounds(5000); round > 0; --round) {
-        std::string text = seed;
-        for (auto edits = random() % 5; edits > 0; --edits) {
-            const size_t at = random() % (text.size() + 1);
-            if (random() % 2 == 0) text.insert(at, pieces[random() % std::size(pieces)]);
-            if (random() % 2 == 0) text.erase(at, random() % 20 == 0 ? text.size() : random() % 12);
-            if (random() % 20 == 0) text.erase(0, at);
-        }
+        const std::string text = mutate(seed);
         try {
             const std::string result = Rewritten(text, static_cast<Pass>(round % 3));
             ASSERT_EQ(std::count(result.begin(), result.end(), '\n'), std::count(text.begin(), text.end(), '\n'))

@@ -16,6 +16,13 @@ inline int Rounds(int usual)
     return rounds != nullptr ? std::stoi(rounds) : usual;
 }
 
+/// $KUKRI_FUZZ_SEED makes it another.
+inline unsigned Seed()
+{
+    const char* seed = std::getenv("KUKRI_FUZZ_SEED");
+    return seed != nullptr ? std::stoul(seed) : 1;
+}
+
 template <class Body>
 void ForEachIsa(const Body& body)
 {

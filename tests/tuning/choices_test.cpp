@@ -1,35 +1,15 @@
 // Whatever the generator or a tuner may choose for an operator gives the right result, under the checker.
 #include <gtest/gtest.h>
 
-#include <random>
-
 #include "kukri/gemm/tiling/generator.hpp"
 #include "measure.hpp"
+#include "support/random_sizes.hpp"
 #include "support/sampling.hpp"
 
 namespace kukri::ops {
 namespace {
 
-using Random = std::mt19937;
-
-Sizes RandomSizes(const Workload& workload, Random& random)
-{
-    Sizes sizes;
-    for (const std::string& name : workload.sizes) {
-        const bool few = name == "batch" || name == "groups" || random() % 5 == 0;
-        sizes[name] = few ? 1 + random() % 3 * (random() % 4) : 1 + random() % (name == "k" ? 900 : 300);
-        if (!few && random() % 3 == 0) sizes[name] = RoundUp(sizes[name], 128);
-    }
-    for (const auto& [name, most] :
-         {std::pair{"heads", 3}, {"kv_heads", 2}, {"height", 12}, {"width", 40}, {"filter", 4}, {"stride", 2}}) {
-        if (sizes.count(name) > 0) sizes[name] = 1 + random() % most;
-    }
-    if (sizes.count("kv_heads") > 0) sizes["heads"] *= sizes["kv_heads"];
-    for (const std::string& name : workload.switches) sizes[name] = 0;
-    if (!workload.switches.empty() && random() % 3 != 0)
-        sizes[workload.switches[random() % workload.switches.size()]] = 1;
-    return sizes;
-}
+using test::Random;
 
 /// Runs the untuned tiling, and then some that lie a few steps from the seeds.
 void Wander(const Call& call, Random& random)
@@ -65,10 +45,8 @@ TEST(Choices, AllGiveTheRightResult)
     for (const Operator& op : Operators()) {
         const int count = op.choices ? test::Rounds(10) : 1;
         for (int round = 0; round < count && !op.onHost && !HasFailure(); ++round) {
-            Sizes sizes = RandomSizes(op.workload, random);
             const DType type = op.types[random() % op.types.size()].inputs[0];
-            if (op.name.find("quant") != std::string::npos && SizeOf(type) == 1) sizes["int4"] = sizes["dynamic"] = 0;
-            if (op.name == "mx_matmul") sizes["k"] = RoundUp(sizes["k"], 64);
+            const Sizes sizes = test::RandomSizes(op, type, random);
             const char* chip = RunsOn(op, op.types[0], Arch::AtlasA2::kArch) ? "910B1" : "950";
             for (const char* target : {"cpu", "sim"})
                 Wander({op, op.workload.problem(sizes, type), {target, chip}}, random);

@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "generations/generation.hpp"
+#include "kukri/sim/decoded.hpp"
 #include "text.hpp"
 
 namespace kukri::sim {
@@ -28,18 +29,6 @@ std::string_view Trim(std::string_view text)
 {
     const size_t first = text.find_first_not_of(" \t");
     return first == text.npos ? "" : text.substr(first, text.find_last_not_of(" \t") + 1 - first);
-}
-
-/// Only comments may be other than ASCII, so UTF-16 needs no real conversion.
-std::string WithoutEncoding(std::string_view bytes)
-{
-    const bool wide = bytes.rfind("\xFF\xFE", 0) == 0 || bytes.rfind("\xFE\xFF", 0) == 0;
-    std::string text(bytes.substr(wide ? 2 : (bytes.rfind("\xEF\xBB\xBF", 0) == 0 ? 3 : 0)));
-    if (!wide) return text;
-    std::string narrow;
-    const size_t low = bytes[0] == '\xFF' ? 0 : 1;
-    for (size_t i = 0; i + 1 < text.size(); i += 2) narrow += text[i + 1 - low] == 0 ? text[i + low] : '?';
-    return narrow;
 }
 
 std::vector<Setting> Split(std::string_view text, const std::string& path)
@@ -250,7 +239,7 @@ ChipTiming ReadTiming(Settings& settings)
 Chip ParseChip(std::string_view text, const std::string& path,
                const std::function<const Chip&(std::string_view)>& findBase)
 {
-    Settings settings(Split(WithoutEncoding(text), path), path);
+    Settings settings(Split(Decoded(text), path), path);
     if (const Setting* version = settings.Find("", "version");
         version != nullptr && ToNumber(*version, version->value, 1, 1e9) > kVersion) {
         Refuse(version->place, "the file has version ", version->value, ", and this Kukri reads version ", kVersion);

@@ -4,6 +4,7 @@
 #include <ucontext.h>
 
 #include "runtime/mapping.hpp"
+#include "runtime/stack_switches.hpp"
 
 namespace kukri::sim {
 
@@ -15,16 +16,34 @@ public:
     /// Discards whatever was suspended here. Device code owns no resources, so nothing needs unwinding.
     void Prepare(void (*entry)())
     {
+        entry_ = entry;
+        switches_.Discard();
         getcontext(&own_);
         own_.uc_stack = {stack_.Data(), 0, stack_.Size()};
-        own_.uc_link = &scheduler_;
-        makecontext(&own_, entry, 0);
+        makecontext(&own_, &Start, 0);
     }
 
-    void Resume() { swapcontext(&scheduler_, &own_); }
-    void Suspend() { swapcontext(&own_, &scheduler_); }
-    /// Leaves for good, from a signal handler.
-    void Escape() { setcontext(&scheduler_); }
+    void Resume()
+    {
+        resumed_ = this;
+        switches_.Entering();
+        swapcontext(&scheduler_, &own_);
+        switches_.Left();
+    }
+
+    void Suspend()
+    {
+        switches_.Leaving();
+        swapcontext(&own_, &scheduler_);
+        switches_.Entered();
+    }
+
+    /// Leaves for good, even from a signal handler.
+    void Escape()
+    {
+        switches_.Leaving();
+        setcontext(&scheduler_);
+    }
 
     bool Guards(uint64_t address) const { return address - reinterpret_cast<uint64_t>(stack_.Data()) < kGuardBytes; }
     bool Holds(uint64_t address) const { return address - reinterpret_cast<uint64_t>(stack_.Data()) < stack_.Size(); }
@@ -33,7 +52,19 @@ public:
 private:
     static constexpr size_t kGuardBytes = size_t{1} << 20;
 
+    static void Start()
+    {
+        Fiber& fiber = *resumed_;
+        fiber.switches_.Entered();
+        fiber.entry_();
+        fiber.Escape();
+    }
+
+    static inline thread_local Fiber* resumed_ = nullptr;
+
     Mapping stack_{size_t{8} << 20};
+    StackSwitches switches_{stack_};
+    void (*entry_)() = nullptr;
     ucontext_t own_{}, scheduler_{};
 };
 

@@ -61,16 +61,6 @@ KUKRI_DEVICE void Select(const UbTile& dst, const UbTile& condition, const UbTil
 }
 
 template <BinaryOp kOp>
-struct WithScalar {
-    template <class... Arguments>
-    KUKRI_DEVICE static void Issue(const Arguments&... arguments)
-    {
-        if constexpr (kOp == BinaryOp::Add) AscendC::Adds(arguments...);
-        if constexpr (kOp == BinaryOp::Mul) AscendC::Muls(arguments...);
-    }
-};
-
-template <BinaryOp kOp>
 KUKRI_DEVICE void Binary(const UbTile& dst, const UbTile& a, float b)
 {
     if constexpr (kOp == BinaryOp::Add || kOp == BinaryOp::Mul) {

@@ -9,19 +9,6 @@ KUKRI_DEVICE void BeginVectorWork() { AscendC::SetMaskNorm(); }
 KUKRI_DEVICE void EndVectorWork() { AscendC::ResetMask(); }
 
 template <BinaryOp kOp>
-struct WithScalar {
-    template <class... Arguments>
-    KUKRI_DEVICE static void Issue(const Arguments&... arguments)
-    {
-        if constexpr (kOp == BinaryOp::Add) AscendC::Adds(arguments...);
-        if constexpr (kOp == BinaryOp::Mul) AscendC::Muls(arguments...);
-        if constexpr (kOp == BinaryOp::Max) AscendC::Maxs(arguments...);
-        if constexpr (kOp == BinaryOp::Min) AscendC::Mins(arguments...);
-        if constexpr (kOp == BinaryOp::LeakyRelu) AscendC::LeakyRelu(arguments...);
-    }
-};
-
-template <BinaryOp kOp>
 KUKRI_DEVICE void Binary(const UbTile& dst, const UbTile& a, float b)
 {
     Sweep<WithScalar<kOp>>(dst, a, b);

@@ -104,6 +104,20 @@ struct Alone {
     }
 };
 
+/// The 910 has the first two.
+template <BinaryOp kOp>
+struct WithScalar {
+    template <class... Arguments>
+    KUKRI_DEVICE static void Issue(const Arguments&... arguments)
+    {
+        if constexpr (kOp == BinaryOp::Add) AscendC::Adds(arguments...);
+        if constexpr (kOp == BinaryOp::Mul) AscendC::Muls(arguments...);
+        if constexpr (kOp == BinaryOp::Max) AscendC::Maxs(arguments...);
+        if constexpr (kOp == BinaryOp::Min) AscendC::Mins(arguments...);
+        if constexpr (kOp == BinaryOp::LeakyRelu) AscendC::LeakyRelu(arguments...);
+    }
+};
+
 template <class Instruction, class... Scalars>
 KUKRI_DEVICE void Sweep(const UbTile& dst, const UbTile& src, Scalars... scalars)
 {
