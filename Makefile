@@ -10,7 +10,8 @@ export CCACHE_NOHASHDIR := 1
 INSTALL_PACKAGE = CXX=$${CXX:-c++} $(PYTHON) -m pip install --quiet --no-build-isolation --no-deps --force-reinstall \
   --root-user-action=ignore -C build-dir=$(PACKAGE_BUILD) -C cmake.define.KUKRI_WERROR=ON .
 
-.PHONY: all configure npu demo test test-all test-mindspore lint peers bench-models bench-attention bench-convolution bench-operators bench-checker calibrate clean
+.PHONY: all configure npu demo test test-all test-mindspore lint sanitize fuzz benchmarks performance peers \
+  bench-models bench-attention bench-convolution bench-operators bench-checker calibrate clean
 
 all: configure
 	cmake --build --preset default
@@ -62,11 +63,32 @@ lint:
 	@scripts/setup.sh peers
 	scripts/lint.sh
 
-# make peers ARGS="--dtype fp32 --only bert"
-peers:
+# The C++ tests under ASan with UBSan, and under TSan.
+sanitize:
+	@scripts/setup.sh test
+	set -e; for preset in asan tsan; do \
+	  cmake --preset $$preset >/dev/null; cmake --build --preset $$preset; ctest --preset $$preset -j 2; \
+	done
+
+# make fuzz ROUNDS=1000000 SEED=7
+fuzz: all
+	KUKRI_FUZZ_ROUNDS=$(or $(ROUNDS),20000) KUKRI_FUZZ_SEED=$(or $(SEED),$$(date +%s)) \
+	  ctest --preset default -R '^(fuzz|driver)$$' --timeout 86400 -j 2
+
+benchmarks:
+	@scripts/setup.sh build
 	@scripts/setup.sh peers
-	@cmake -S . -B build/peers -G Ninja -DKUKRI_PEERS="$(CURDIR)/.env/peers" >/dev/null
-	@cmake --build build/peers --target kukri_peers >&2
+	@cmake --preset default -DKUKRI_PEERS="$(CURDIR)/.env/peers" >/dev/null
+	@cmake --build --preset default --target kukri_cli kukri_peers kukri_convolution kukri_chain kukri_decoding >&2
+
+# Rewrites the tables and plots of docs/performance.md, or some: make performance ARGS="gemm attention"
+performance: benchmarks
+	@scripts/setup.sh test
+	@$(INSTALL_PACKAGE)
+	@cd bench && $(PYTHON) -m performance $(ARGS)
+
+# make peers ARGS="--dtype fp32 --only bert --prepacked"
+peers: benchmarks
 	@scripts/peers.sh $(ARGS)
 
 # make bench-models ARGS="--only chat,accuracy"
@@ -81,19 +103,13 @@ bench-attention:
 	@$(PYTHON) bench/attention.py $(ARGS)
 
 # make bench-convolution ARGS="--nchw --dtype fp32,int8"
-bench-convolution:
-	@scripts/setup.sh peers
-	@cmake -S . -B build/peers -G Ninja -DKUKRI_PEERS="$(CURDIR)/.env/peers" >/dev/null
-	@cmake --build build/peers --target kukri_convolution >&2
-	@build/peers/bin/kukri_convolution --shapes bench/resnet50.csv $(ARGS)
+bench-convolution: benchmarks
+	@build/bin/kukri_convolution --shapes bench/resnet50.csv $(ARGS)
 
-bench-operators: configure
+bench-operators:
 	@scripts/setup.sh test
 	@$(INSTALL_PACKAGE)
-	@cmake --build --preset default --target kukri_chain kukri_decoding >&2
 	@$(PYTHON) bench/operators.py $(ARGS)
-	@build/bin/kukri_chain
-	@build/bin/kukri_decoding
 
 bench-checker: all
 	@python3 bench/checker.py

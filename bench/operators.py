@@ -96,6 +96,7 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=16384, help="a multiple of 64")
     parser.add_argument("--cols", type=int, default=2048, help="a multiple of 16")
     parser.add_argument("--only", default="", help="only cases with this in their name")
+    parser.add_argument("--no-masked", action="store_true", help="leave out masked_matmul")
     parser.add_argument("--seconds", type=float, default=0.5)
     options = parser.parse_args()
     torch.set_num_threads(kukri.get_num_threads())
@@ -110,7 +111,7 @@ def main() -> None:
             torch.testing.assert_close(ours(), theirs(), rtol=0.05, atol=0.05)
             mine, peer = race(ours, theirs, options.seconds)
             print(f"| {label} | {1e3 * mine:.2f} | {1e3 * peer:.2f} | {peer / mine:.2f} |", flush=True)
-        if options.only in "masked_matmul":
+        if options.only in "masked_matmul" and not options.no_masked:
             compare_masked(dtype, options.seconds)
 
 

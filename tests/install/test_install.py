@@ -11,7 +11,8 @@ ROOT = Path(__file__).parent.parent.parent
 
 
 def readme_block(language):
-    return re.search(rf"```{language}\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL).group(1)
+    usage = (ROOT / "README.md").read_text().split("## Using it")[1]
+    return re.search(rf"```{language}\n(.*?)```", usage, re.DOTALL).group(1)
 
 
 def run(*command, cwd=None):
