@@ -39,11 +39,9 @@ def operators() -> str:
             cells[family].append(f"{min(ratios):.2f} to {max(ratios):.1f}")
     heading = ["Operators", "float32", "bfloat16", "float32, recycled", "bfloat16, recycled"]
     masked = " and ".join(re.findall(r"empty: ([\d.]+)x", usual))
-    return with_versions(
-        table(heading, [(family, *row) for family, row in cells.items()])
-        + f"\nAt 4096 cubed, with three quarters of its blocks empty, `masked_matmul` is {masked} times as fast as `matmul`.\n",
-        usual,
-    )
+    text = table(heading, [(family, *row) for family, row in cells.items()])
+    text += f"\nAt 4096 cubed, with three quarters of its blocks empty, `masked_matmul` is {masked} times as fast"
+    return with_versions(text + " as `matmul`.\n", usual)
 
 
 @on_the_page

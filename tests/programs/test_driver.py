@@ -149,3 +149,17 @@ def test_the_cache_follows_headers_and_flags(cli, tmp_path):
     assert [run("-DEXTRA=0"), run("-DEXTRA=1"), run("-DEXTRA=0")] == [("2", True), ("3", True), ("2", False)]
     (tmp_path / "value.h").write_text("#define VALUE 7\n")
     assert run("-DEXTRA=0") == ("7", True)
+
+
+def test_processes_share_the_cache_and_may_be_killed(tmp_path, monkeypatch):
+    monkeypatch.setenv("KUKRI_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    command = [KUKRI, "run", write_small(tmp_path)]
+    victim, *others = (subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for _ in range(4))
+    with pytest.raises(subprocess.TimeoutExpired):
+        victim.communicate(timeout=0.1)
+    victim.kill()
+    victim.communicate()
+    printed = [process.communicate()[0] for process in others] + [output(*command)]
+    assert all("<<<5>>>" in text for text in printed)
+    assert len(list(tmp_path.glob("cache/*/*"))) == 2  # a program and its manifest
