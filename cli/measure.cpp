@@ -70,6 +70,7 @@ void BenchmarkData::Verify(const std::string& contender, int64_t samples) const
         const ops::Expected expected =
             call_.Op().workload.reference(call_.GetProblem(), inputs, result.desc.type, index);
         if (std::abs(result.At(index) - expected.value) <= expected.tolerance) continue;
+        if (std::isnan(expected.value) && std::isnan(result.At(index))) continue;
         throw std::runtime_error(
             Concat(contender, " is wrong: element ", index, " is ", result.At(index), ", not ", expected.value));
     }

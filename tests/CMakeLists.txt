@@ -50,6 +50,8 @@ foreach(chip 950 910)
   kukri_test(chip_${chip} CHECKED LIBRARIES kukri::sim_${chip} SOURCES chips/gemm_test.cpp)
 endforeach()
 kukri_test(timing LIBRARIES kukri::sim SOURCES timing/advice_test.cpp timing/model_test.cpp timing/timing_only_test.cpp)
+# These make kernels fault, and a stopped core's frames are never unwound.
+set_tests_properties(sim check PROPERTIES ENVIRONMENT LSAN_OPTIONS=detect_leaks=0)
 target_precompile_headers(sim_test PRIVATE sim/bench.hpp)
 target_precompile_headers(check_test REUSE_FROM sim_test)
 target_precompile_headers(timing_test REUSE_FROM sim_test)

@@ -1,11 +1,11 @@
 #include "source_lines.hpp"
 
 #include <dlfcn.h>
+#include <gnu/libc-version.h>
 #include <pthread.h>
 #include <unwind.h>
 
 #include <algorithm>
-#include <cstdio>
 #include <mutex>
 #include <set>
 #include <string_view>
@@ -116,7 +116,8 @@ std::vector<SourceLine> Resolve(const CallStack& stack)
     const std::lock_guard lock(mutex);
 
     const void* emulator = ModuleOf(reinterpret_cast<uintptr_t>(&IgnoreError));
-    const void* libc = ModuleOf(reinterpret_cast<uintptr_t>(&std::fopen));
+    // A sanitizer puts its own copies of most other functions into the program.
+    const void* libc = ModuleOf(reinterpret_cast<uintptr_t>(&gnu_get_libc_version));
     std::vector<SourceLine> lines;
     for (int i = 0; i < stack.depth; ++i) {
         const void* module = ModuleOf(stack.frames[i]);

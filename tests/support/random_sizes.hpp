@@ -3,6 +3,7 @@
 
 #include <random>
 
+#include "kukri/core/shape.hpp"
 #include "kukri/ops/operator.hpp"
 
 namespace kukri::test {
@@ -28,6 +29,8 @@ inline ops::Sizes RandomSizes(const ops::Operator& op, ops::DType type, Random& 
     if (sizes.count("dynamic") > 0 && SizeOf(type) == 1) sizes["dynamic"] = 0;
     if (sizes.count("int4") > 0 && (SizeOf(type) == 1 || sizes["dynamic"] != 0)) sizes["int4"] = 0;
     if (op.name == "mx_matmul") sizes["k"] = RoundUp(sizes["k"], 64);
+    if (op.name == "quantize_mx") sizes["cols"] = RoundUp(sizes["cols"], 64);
+    if (sizes.count("by_k") > 0 && sizes["by_k"] != 0) sizes["b_transposed"] = 0;
     return sizes;
 }
 

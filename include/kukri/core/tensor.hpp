@@ -20,11 +20,18 @@ struct Address {
     }
 };
 
+/// As `pointer + elements`, but defined for the null pointer of an empty array too.
+template <class T>
+KUKRI_HOST_DEVICE __gm__ T* Advanced(__gm__ T* pointer, int64_t elements)
+{
+    return (__gm__ T*)((uint64_t)pointer + elements * int64_t{sizeof(T)}); // NOLINT(performance-no-int-to-ptr)
+}
+
 template <class T>
 struct Address<T, Memory::Global> {
     __gm__ T* pointer;
 
-    KUKRI_HOST_DEVICE constexpr Address operator+(int64_t elements) const { return {pointer + elements}; }
+    KUKRI_HOST_DEVICE constexpr Address operator+(int64_t elements) const { return {Advanced(pointer, elements)}; }
 };
 
 template <class T, class LayoutType, Memory kMemory = Memory::Global>

@@ -138,7 +138,7 @@ Operator DefineMseLoss()
                                int64_t /*index*/) {
         const TensorRef a = InputOf(problem, inputs, 0), b = InputOf(problem, inputs, 1);
         const int64_t count = a.desc.Elements();
-        double mean = 0;
+        double mean = count > 0 ? 0 : NAN;
         for (int64_t i = 0; i < count; ++i) mean += std::pow(a.At(i) - b.At(i), 2) / count;
         return Rounded(output, {mean, 0x1p-19 * mean});
     };

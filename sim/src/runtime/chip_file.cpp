@@ -246,7 +246,12 @@ Chip ParseChip(std::string_view text, const std::string& path,
     }
     if (const Setting* base = settings.Find("", "base")) {
         const bool named = settings.Find("", "name") != nullptr;
-        settings.Inherit(findBase(ToText(*base)));
+        const std::string place = base->place, baseName = ToText(*base);
+        try {
+            settings.Inherit(findBase(baseName));
+        } catch (const std::invalid_argument& unknown) {
+            Refuse(place, unknown.what());
+        }
         if (std::string& name = settings.Find("", "name")->value; !named) name.insert(1, "modified ");
     }
     settings.Take("", "version");

@@ -49,7 +49,7 @@ public:
 
     /// The workspace has kStages slots for each block.
     KUKRI_DEVICE CrossCoreRing(__gm__ T* workspace, int64_t slotElements)
-        : slots_(workspace + Core::Index() * kStages * slotElements), slotElements_(slotElements)
+        : slots_(Advanced(workspace, Core::Index() * kStages * slotElements)), slotElements_(slotElements)
     {
     }
 
