@@ -24,7 +24,7 @@ struct Address {
 template <class T>
 KUKRI_HOST_DEVICE __gm__ T* Advanced(__gm__ T* pointer, int64_t elements)
 {
-    return (__gm__ T*)((uint64_t)pointer + elements * int64_t{sizeof(T)}); // NOLINT(performance-no-int-to-ptr)
+    return (__gm__ T*)((uint64_t)pointer + elements * int64_t{sizeof(T)});
 }
 
 template <class T>

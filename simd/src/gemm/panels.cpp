@@ -148,7 +148,7 @@ private:
         const int64_t cols = std::min(plan_.blockCols_, job_.cols - col);
         const int64_t depth = std::min(plan_.blockDepth_, job_.depth - k);
         Prefetch next = RunsOfY(col, k, cols, depth);
-        if (ofNextB) next.run += plan_.problem_.toNextB * SizeOf(plan_.problem_.input);
+        if (ofNextB && next.run != nullptr) next.run += plan_.problem_.toNextB * SizeOf(plan_.problem_.input);
         if (next.pitch == next.runBytes) next = {next.run, 1, next.runs * next.runBytes, 0, 0};
         // A turn is 16 steps of one register tile.
         const int64_t turns = CeilDiv(current.rows, 6) * CeilDiv(current.cols, kernels_.panelCols) *
