@@ -177,6 +177,7 @@ Call::Call(const Operator& op, Problem problem, const Target& target) : op_(op),
     staged_ = given_;
     for (size_t i = 0; i < op.inputs.size(); ++i) {
         std::optional<TensorDesc>& input = staged_.inputs[i];
+        if (input && input->Elements() == 0) input = TensorDesc::Dense(input->type, input->shape); // no stride matters
         const std::optional<TensorDesc> copy = input ? CopyFor(op.inputs[i], *input, given_, IsRemote()) : std::nullopt;
         copied_.push_back(copy.has_value());
         if (copy) input = copy;

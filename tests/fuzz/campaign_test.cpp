@@ -139,7 +139,8 @@ bool RunCase(unsigned seed)
     ops::Sizes sizes = RandomSizes(*op, type, random);
     const bool empty = random() % 12 == 0;
     if (sizes.count("cols") > 0 && random() % 6 == 0)
-        sizes = {{"rows", 1 + random() % 5}, {"cols", RoundUp(1 + random() % 40000, op->name == "quantize_mx" ? 64 : 1)}};
+        sizes = {{"rows", 1 + random() % 5},
+                 {"cols", RoundUp(1 + random() % 40000, op->name == "quantize_mx" ? 64 : 1)}};
     if (empty) sizes[Pick(op->workload.sizes, random)] = 0;
     SCOPED_TRACE(Concat("KUKRI_FUZZ_SEED=", seed, ": ", op->name, ' ', NameOf(type), ' ', testing::PrintToString(sizes),
                         " on ", native ? simd::ActiveIsa() : chip.name));

@@ -137,6 +137,13 @@ def test_empty(empty, target):
 
 
 @targets
+def test_an_empty_cache_may_have_any_strides(target):
+    q, cache = normal(2, 2, 3, 8), torch.empty(0, 8, 1, 16).transpose(1, 3)
+    table, lengths = torch.zeros(2, 0, dtype=torch.int32), torch.zeros(2, dtype=torch.int32)
+    assert kukri.paged_attention(q, cache, cache, table, lengths, target=target).eq(0).all()
+
+
+@targets
 @every_type
 def test_packed_sequences(dtype, target):
     q_starts, k_starts = np.array([0, 70, 70, 71, 300]), np.array([0, 70, 80, 280, 600], np.int32)
