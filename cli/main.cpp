@@ -1,6 +1,8 @@
 #include <CLI/CLI.hpp>
 #include <csignal>
+#include <cstdio>
 #include <iostream>
+#include <system_error>
 
 #include "commands.hpp"
 #include "driver/tokens.hpp"
@@ -79,7 +81,10 @@ int main(int argc, char** argv)
 {
     std::signal(SIGXFSZ, SIG_IGN); // a file-size limit becomes an error that can be reported
     try {
-        return kukri::cli::Main(argc, argv);
+        const int status = kukri::cli::Main(argc, argv);
+        if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+            throw std::system_error(errno, std::generic_category(), "cannot write the output");
+        return status;
     } catch (const kukri::cli::ExitStatus& exit) {
         return exit.status;
     } catch (const kukri::driver::CompileError& error) {

@@ -1,5 +1,7 @@
 """`kukri bench`, and its shapes files."""
 
+import os
+
 import pytest
 
 CLEAN = "name,m,n,k,b_transposed\nfirst,8,1024,24,1\nsecond,3,5,7,0\n"
@@ -59,3 +61,8 @@ def test_bad_shapes_file(bench, content, message):
 
 def test_bad_shape(cli):
     assert "m x n x k" in cli("bench", "--shape", "64x64").stderr
+
+
+def test_a_full_disk_is_an_error(cli):
+    result = cli("chips", preexec_fn=lambda: os.dup2(os.open("/dev/full", os.O_WRONLY), 1))
+    assert (result.returncode, result.stderr) == (2, "kukri: error: cannot write the output: No space left on device\n")
