@@ -24,8 +24,9 @@ def save(path: Path, text: str) -> None:
 
 
 def rewrite(name: str, text: str, page: Path = PAGE) -> None:
-    block = rf"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)"
-    written, count = re.subn(block, lambda _: text + "\n", page.read_text(encoding="utf-8"), flags=re.DOTALL)
+    mark = f"<!-- {name} -->\n"
+    old = page.read_text(encoding="utf-8")
+    written, count = re.subn(f"{mark}.*?<!-- end -->", lambda _: f"{mark}{text}\n<!-- end -->", old, flags=re.DOTALL)
     if count != 1:
         raise SystemExit(f"{page} has {count} places for the table {name}")
     save(page, written)
