@@ -6,7 +6,7 @@ import re
 import tempfile
 from collections import defaultdict
 
-from .commands import CORES, THREADS, measured, run, tables_in, threads_text
+from .commands import CORES, THREADS, measured, processor, run, tables_in, threads_text
 from .page import ROOT, on_the_page, summary, table
 from .plot import Panels, plotted
 
@@ -54,6 +54,8 @@ def held_out() -> str:
 
 @on_the_page
 def avx2() -> str:
+    if "`avx2`" in processor():
+        return "The processor above has nothing wider, so the tables there are these.\n"
     return Races().add(TYPES, PEERS_ISA="avx2").report("avx2")
 
 

@@ -54,7 +54,10 @@ void MultiplyBand(const Band& band)
     constexpr int64_t kGroup = Format::kValuesPerWord;
 
     const bool along = band.x.depthStride == Format::kValueBytes;
-    const bool inPlace = along && !kCopiesX<Format> && band.depth % kGroup == 0;
+    // Rows that are whole pages apart share a set of L1, and evict each other. Narrow panels come back to them often.
+    const bool collides =
+        kPanelCols <= 16 && band.cols >= 6 * kPanelCols && band.windows == nullptr && band.x.lineStride % 4096 == 0;
+    const bool inPlace = along && !kCopiesX<Format> && band.depth % kGroup == 0 && !collides;
     if (!along) Packer<Format>::StageAcross(band.staging, band.stagingPitch, band.x, band.rows, band.depth);
 
     const int64_t vectors = (band.cols + Isa::kLanes - 1) / Isa::kLanes;
