@@ -57,7 +57,7 @@ def npu_schedules() -> str:
 def npu_quantized() -> str:
     cube = "4096x4096x4096"
     methods = {
-        "fp16 `matmul`": ("matmul", "", "fp16"),
+        "fp16 `matmul`": ("matmul", ",b_transposed", "fp16"),
         "W8A8": ("quant_matmul", "", "int8"),
         "W8A8, dynamic": ("quant_matmul", ",dynamic", "fp16"),
         "W4A4": ("quant_matmul", ",int4", "uint8"),

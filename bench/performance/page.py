@@ -40,5 +40,7 @@ def table(heading: Sequence[str], rows: Iterable[Sequence[object]], labels: int 
 
 
 def summary(ratios: Ratios) -> str:
+    if not ratios:
+        return "no peer"
     worst = min(ratios, key=ratios.__getitem__)
     return f"**{statistics.geometric_mean(ratios.values()):.2f}**, {ratios[worst]:.2f} ({worst})"
