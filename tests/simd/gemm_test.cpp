@@ -141,6 +141,14 @@ TEST_P(CpuGemm, OffsetsBeyond32Bits)
     }
 }
 
+TEST_P(CpuGemm, RowsWholePagesApart)
+{
+    for (GemmCase problem : Variants(40, 200, 72)) {
+        problem.padA = 4096 - (problem.aTransposed ? problem.m : problem.k);
+        ASSERT_TRUE(Multiplies(problem));
+    }
+}
+
 TEST_P(CpuGemm, BitsDoNotDependOnThreads)
 {
     for (const auto& [m, n, k] :
