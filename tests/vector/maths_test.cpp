@@ -21,6 +21,7 @@ std::vector<float> Samples()
         x.push_back(simd::BitCast<float>(static_cast<uint32_t>(random())));
         x.push_back(std::uniform_real_distribution<float>(-2, 2)(random));
         x.push_back(std::uniform_real_distribution<float>(-20, 20)(random));
+        if (i % 8 == 0) x.push_back(std::uniform_real_distribution<float>(-110, 110)(random)); // where exp ends
     }
     return x;
 }

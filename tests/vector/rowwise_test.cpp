@@ -62,6 +62,21 @@ TYPED_TEST(RowwiseTest, Softmax)
     CheckSoftmax<TypeParam, half>(0);
 }
 
+TYPED_TEST(RowwiseTest, SoftmaxDownToTheSubnormals)
+{
+    constexpr int64_t kCols = 480;
+    std::vector<float> scores(kCols);
+    for (int64_t i = 1; i < kCols; ++i) scores[i] = -30 - static_cast<float>(i) / 4;
+    const Array<TypeParam, float> x(scores);
+    const Result<TypeParam, float> y(kCols);
+    EXPECT_TRUE(
+        y.Matches(Rowwise<TypeParam>{}(row::Softmax{}, Output(y.Data(), {1, kCols}), Input(x.Data(), {1, kCols})),
+                  [&](int64_t i) {
+                      const double value = std::exp(double{scores[i]});
+                      return Expected{value, scores[i] < -87 ? 2 * value + 0x1p-149 : 0x1p-21 * value};
+                  }));
+}
+
 TYPED_TEST(RowwiseTest, SoftmaxOfSpecialValues)
 {
     const Array<TypeParam, float> x(

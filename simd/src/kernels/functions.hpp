@@ -14,7 +14,7 @@ struct Functions : Maths<Isa> {
     using M = Maths<Isa>;
 
     static KUKRI_INLINE Floats Relu(Floats x) { return x <= 0.0F ? Floats{} : x; }
-    static KUKRI_INLINE Floats Sigmoid(Floats x) { return 1.0F / (1.0F + M::Exp(-x)); }
+    static KUKRI_INLINE Floats Sigmoid(Floats x) { return 1.0F / M::OnePlusExp(-x); }
     static KUKRI_INLINE Floats Silu(Floats x) { return Gated(x, -x); }
     static KUKRI_INLINE Floats GeluTanh(Floats x) { return Gated(x, x * Polynomial<series::GeluTanh>(x * x)); }
 
@@ -28,7 +28,7 @@ struct Functions : Maths<Isa> {
     {
         const Floats a = M::Abs(x);
         const Floats near = a + a * (a * a) * Polynomial<series::Tanh>(a * a);
-        return M::WithSign(a < series::Tanh::kLimit ? near : 1.0F - 2.0F / (M::Exp(a + a) + 1.0F), x);
+        return M::WithSign(a < series::Tanh::kLimit ? near : 1.0F - 2.0F / M::OnePlusExp(a + a), x);
     }
 
     static KUKRI_INLINE Floats Erf(Floats x)
@@ -90,7 +90,7 @@ private:
     /// x / (1 + e^power), which is 0 and not NaN at minus infinity.
     static KUKRI_INLINE Floats Gated(Floats x, Floats power)
     {
-        return Isa::AtLeast(x, M::All(-__FLT_MAX__)) / (1.0F + M::Exp(power));
+        return Isa::AtLeast(x, M::All(-__FLT_MAX__)) / M::OnePlusExp(power);
     }
 };
 

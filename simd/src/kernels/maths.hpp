@@ -85,18 +85,25 @@ struct Maths {
         return a < 0x1p23F ? WithSign(a + 0x1p23F - 0x1p23F, x) : x;
     }
 
-    static KUKRI_INLINE Floats Exp(Floats x) { return ExpOfNegative(Isa::AtMost(x, All(89.0F))); }
+    // Intel's processors take over a hundred cycles for a result that underflows, so these avoid computing one.
 
-    /// e^x = 2^n e^r with |r| <= ln(2) / 2. It holds up to x = 89.
-    static KUKRI_INLINE Floats ExpOfNegative(Floats x)
+    static KUKRI_INLINE Floats Exp(Floats x)
     {
-        x = Isa::AtLeast(x, All(-104.0F));
-        const Floats n = (x * kLog2E + kRounder) - kRounder;
-        return Isa::TimesPowerOfTwo(ExpNearZero(x - n * kLn2High - n * kLn2Low), n);
+        const Ints vanishes = x < -104.0F;
+        return vanishes ? Floats{} : ExpUnchecked(vanishes ? Floats{} : x);
     }
 
-    /// e^x for a softmax, whose x is at most 0. It is less exact where it matters less, and 0 where it would soon be
-    /// subnormal, which is slow.
+    static KUKRI_INLINE Floats OnePlusExp(Floats x) { return 1.0F + ExpUnchecked(Isa::AtLeast(x, All(kLowestNormal))); }
+
+    /// For an x of at most 0. It is 0 where it would be subnormal.
+    static KUKRI_INLINE Floats ExpOfNegative(Floats x)
+    {
+        const Floats shifted = x * kLog2E + kRounder;
+        const Words power = (Words)ExpOfRest(x, shifted - kRounder) + ((Words)shifted << 23);
+        return x >= kLowestNormal ? (Floats)power : Isa::AtLeast(x, Floats{}); // which keeps a NaN
+    }
+
+    /// The same for attention. It is less exact where it matters less, and 0 where its products would be subnormal.
     static KUKRI_INLINE Floats Weight(Floats x)
     {
         constexpr float kBiased = kRounder + 127; // the low bits are then those of an exponent
@@ -122,6 +129,17 @@ struct Maths {
     }
 
 private:
+    /// For an x of at least -104.
+    static KUKRI_INLINE Floats ExpUnchecked(Floats x)
+    {
+        x = Isa::AtMost(x, All(89.0F));
+        const Floats n = (x * kLog2E + kRounder) - kRounder;
+        return Isa::TimesPowerOfTwo(ExpOfRest(x, n), n);
+    }
+
+    /// e^x = 2^n e^r with |r| <= ln(2) / 2. This is e^r.
+    static KUKRI_INLINE Floats ExpOfRest(Floats x, Floats n) { return ExpNearZero(x - n * kLn2High - n * kLn2Low); }
+
     static KUKRI_INLINE Floats ExpNearZero(Floats r)
     {
         Floats series = All(0.00138142298F); // a minimax fit
@@ -140,6 +158,7 @@ private:
         return x[0];
     }
 
+    static constexpr float kLowestNormal = -87; // e to this power is still a normal number
     static constexpr float kLog2E = 1.44269504F;
     static constexpr float kRounder = 0x1.8p23F; // adding it leaves the nearest integer in the low bits
     // The high part has few bits, so that its multiples are exact.
