@@ -12,7 +12,7 @@
 namespace kukri::simd {
 namespace {
 
-constexpr int64_t kRows = 3;
+constexpr int64_t kRows = 11; // short rows go eight at a time
 constexpr float kUntouched = 77;
 
 /// Random rows with a gap between them, which start off any vector's alignment.
