@@ -74,3 +74,11 @@ foreach(name IN LISTS examples)
   set_tests_properties(example_${name} PROPERTIES ENVIRONMENT "KUKRI_CHECK=1;KUKRI_AUTO_SYNC=0"
     FAIL_REGULAR_EXPRESSION "error:|warning:")
 endforeach()
+
+if(KUKRI_SANITIZE STREQUAL "thread")
+  # Archer, which comes with clang's OpenMP, tells TSan how a parallel region orders its threads.
+  cmake_path(GET OpenMP_omp_LIBRARY PARENT_PATH beside_openmp)
+  find_library(KUKRI_ARCHER archer HINTS ${beside_openmp} REQUIRED)
+  get_directory_property(all_tests TESTS)
+  set_tests_properties(${all_tests} PROPERTIES ENVIRONMENT_MODIFICATION OMP_TOOL_LIBRARIES=set:${KUKRI_ARCHER})
+endif()
