@@ -36,7 +36,7 @@ def operators() -> str:
         left = printed.ratios()
         for family, pattern in FAMILIES.items():
             ratios = [left.pop(name) for name in list(left) if re.search(pattern, name)]
-            cells[family].append(f"{min(ratios):.2f} to {max(ratios):.1f}")
+            cells[family].append(f"{min(ratios):.2f} to {max(ratios):.2f}")
     heading = ["Operators", "float32", "bfloat16", "float32, recycled", "bfloat16, recycled"]
     masked = " and ".join(re.findall(r"empty: ([\d.]+)x", usual))
     text = table(heading, [(family, *row) for family, row in cells.items()])
