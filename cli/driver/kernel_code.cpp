@@ -1,5 +1,6 @@
 #include "driver/kernel_code.hpp"
 
+#include <algorithm>
 #include <functional>
 
 namespace kukri::driver {
@@ -31,6 +32,7 @@ std::string ArgumentsOf(const Tokens& tokens, size_t word)
     std::string text;
     for (size_t i = word + 2, end = tokens.Closer(word + 1); i < end; ++i)
         text.append(tokens[i]).append(tokens.IsWord(i) ? " " : "");
+    std::replace(text.begin(), text.end(), '\n', ' '); // a raw string's would shift every later line number
     return text;
 }
 

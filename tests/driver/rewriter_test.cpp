@@ -72,6 +72,12 @@ TEST(Rewriter, AnErrorNamesTheUsersLine)
                              HasSubstr("dir/my \"k\".asc:8: error: this <<< needs a matching >>>")));
 }
 
+TEST(Rewriter, KeepsTheLinesOfAQualifier)
+{
+    const std::string text = Rewritten("__global__ __mix__(1, sizeof R\"(\n)\") void k() {}", Pass::Vector);
+    EXPECT_EQ(std::count(text.begin(), text.end(), '\n'), 1);
+}
+
 /// Whatever the text, the rewriter keeps its lines or refuses it. KUKRI_FUZZ_ROUNDS makes the run longer.
 TEST(Rewriter, Fuzz)
 {
