@@ -41,5 +41,5 @@ def test_only_the_named_table_is_rewritten(module, tmp_path):
 def test_the_page_has_every_table(module):
     for name in ("against_blas", "against_pytorch", "modelled", "own_costs"):
         module(name)
-    filled = re.findall(r"<!-- (\w+) -->\n[^<]", module("page").PAGE.read_text())
+    filled = re.findall(r"<!-- (\w+) -->\n[^<\n]", module("page").PAGE.read_text())
     assert sorted(filled) == sorted(module("page").TABLES)
